@@ -20,8 +20,9 @@ from pathlib import Path
 from typing import Any
 
 from intel.reading.binding import name_pattern
+from intel.reading.excerpt import pricing_excerpt
 from intel.reading.offers import Offer, read_offers
-from intel.reading.page import Page, numbered, read_page
+from intel.reading.page import Line, Page, numbered, read_page
 from intel.reading.plan_receipts import check_plan
 from intel.reading.plans import read_plans
 from intel.schema.plans import Plan, Price
@@ -107,10 +108,9 @@ def score_reader(plans: list[Plan], label: Json) -> Iterator[tuple[str, bool, st
                 )
 
 
-def as_answer(page: Page, offers: list[Offer], label: Json) -> Plan:
+def as_answer(shown: list[Line], offers: list[Offer], label: Json) -> Plan:
     """A label as a model would give it. Labels hold no line numbers, so each value cites the lines that show it."""
     patterns = [name_pattern(name) for name in spellings(label)]
-    shown = [line for line in page.lines if not line.chrome and not line.noise]
     name, named = next(
         (
             (name, found)
@@ -131,9 +131,9 @@ def cite(offers: list[Offer], amount: float) -> list[int]:
 
 def score_check(page: Page, label: Json) -> Iterator[tuple[str, bool, str]]:
     """Each answer fed to the receipt check: its kind, whether it was accepted, and its subject."""
-    offers = read_offers(page)
+    offers, shown = read_offers(page), pricing_excerpt(page.body)
     for wanted in label["plans"]:
-        answer = as_answer(page, offers, wanted)
+        answer = as_answer(shown, offers, wanted)
 
         def accepts(price: Price, answer: Plan = answer) -> bool:
             plan, _ = check_plan(page, answer.model_copy(update={"prices": [price], "kind": "paid"}))
@@ -186,9 +186,7 @@ def tenfold(html: bytes) -> bytes:
 def report_speed(paths: list[Path], crawl4ai: str | None) -> None:
     pages = [path.read_bytes() for path in paths]
     seconds = [cpu_seconds(html) for html in pages]
-    sizes = [
-        len(numbered(line for line in read_page(html).lines if not line.chrome and not line.noise)) for html in pages
-    ]
+    sizes = [len(numbered(pricing_excerpt(read_page(html).body))) for html in pages]
     growth = [
         cpu_seconds(tenfold(html)) / took for html, took in zip(pages, seconds, strict=True) if len(html) < 200_000
     ]

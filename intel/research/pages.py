@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from importlib.metadata import version
 
 from intel.engine import Engine, overlap
+from intel.reading.excerpt import pricing_excerpt
 from intel.reading.page import Line, Page
 from intel.reading.plans import merge_states
 from intel.research.page_reading import PageTask, combine, read_checked, wording
@@ -52,7 +53,7 @@ def read_fetched(
         lines = _content(page, blank)
         if not priced:
             lines = [line for line, name in named_lines(lines) if name not in shown_elsewhere]
-        shown = _fitting(lines if own else _naming(lines, scope), "pricing" if priced else "own" if own else "other")
+        shown = _shown(lines, scope, own=own, priced=priced)
         evidence = read_checked(engine, PageTask(scope, page, blank.kind, own, priced, shown, step), earlier)
         unread = set(lines) - set(shown) if engine.model.available else lines
         evidence.unread_characters = sum(len(line.text) for line in unread)
@@ -89,6 +90,13 @@ def named_lines(lines: list[Line]) -> Iterator[tuple[Line, object]]:
 def _content(page: Page, evidence: Evidence) -> list[Line]:
     """The menu and footer repeat on every page, so only the home page brings them."""
     return [line for line in page.lines if not line.noise and (not line.chrome or evidence.kind == "home")]
+
+
+def _shown(lines: list[Line], scope: Scope, *, own: bool, priced: bool) -> list[Line]:
+    if priced:
+        # Any line may answer a question, in words that the question does not use.
+        return _fitting(lines if scope.questions else pricing_excerpt(lines), "pricing")
+    return _fitting(lines, "own") if own else _fitting(_naming(lines, scope), "other")
 
 
 def _naming(lines: list[Line], scope: Scope) -> list[Line]:
