@@ -148,7 +148,8 @@ def score_check(page: Page, label: Json) -> Iterator[tuple[str, bool, str]]:
                 f"{answer.name} {price}",
             )
         own = {price["amount"] for price in [*wanted["prices"], *wanted.get("also_acceptable", [])]}
-        others = {price["amount"] for other in label["plans"] for price in other["prices"]} - own
+        rest = [other for other in label["plans"] if other["name"] != wanted["name"]]
+        others = {price["amount"] for other in rest for price in other["prices"]} - own
         struck = {offer.amount.value for offer in offers if offer.amount.struck} - own
         for kind, amounts in (("swapped", others), ("struck", struck)):
             for amount in sorted(amounts):

@@ -16,9 +16,11 @@ from intel.schema.plans import PlanKind
 
 MAX_CARD_LINES = 250
 NAME_LINES = 8
+QUOTE_OFFER = r"{contact}(?: \w+){0,6} (?:quote|quotation|pric(?:e|es|ing))|(?:get|request) (?:a |your )?(?:\w+ )?quote"
 IN_PASSING = (
     r"(?P<free>{free_prose}|^[$€£]0(?:\.00)? forever|^(?:view|get it|star|fork) on github$)|(?P<usage>{usage})"
     r"|^(?:volume|flexible|variable) pricing$|^pricing (?:based|depends) on"
+    rf"|{QUOTE_OFFER}"
     r"|^call [(+\d]|^\w+@\w+\.\w+$|{demo}|^request (?:access|info\w*)$"
     r"|(?=contact (?:us|our|sales)|(?:talk|speak) to (?:us|sales|our)|get |let|reach|ask|on |upon ){contact}"
 )
@@ -45,6 +47,16 @@ class Card:
     def lead(self) -> Offer | None:
         """The amount that the card is headed by."""
         return next(filter(is_headline, self.offers), None)
+
+    @property
+    def has_list(self) -> bool:
+        return (
+            sum("li" in (box.tag, (box.parent or box).tag) for box in (line.pieces[0].box for line in self.lines)) > 1
+        )
+
+    def is_twin_of(self, model: "Card") -> bool:
+        same_class = self.name.box.element.get("class") == model.name.box.element.get("class")
+        return same_class and alike(self.boxes[0], model.boxes[0]) and self.name.looks_like(model.name)
 
 
 def is_headline(offer: Offer) -> bool:
@@ -131,6 +143,7 @@ class Survey:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.offers = read_offers(page)
+        self.headlines = [offer for offer in self.offers if is_headline(offer)]
         self._numbers = [offer.amount.line.number for offer in self.offers]
         self._names: dict[Line, Name | None] = {}
 
@@ -169,6 +182,12 @@ class Survey:
 
     def _name_end(self, line: Line) -> int:
         return next((offer.amount.start for offer in self.offers_in([line])), len(line.text))
+
+
+def quote_offer(survey: Survey) -> Line | None:
+    """On a page with no price, the line that says prices are given on request."""
+    lines = () if survey.headlines else survey.page.body
+    return next((line for line in lines if words(QUOTE_OFFER).search(line.text[:300].lower())), None)
 
 
 def agree_on_names(cards: list[Card]) -> None:

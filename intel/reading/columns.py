@@ -87,7 +87,9 @@ def _states_price(survey: Survey, cell: Box) -> bool:
     lines = survey.page.lines_in(cell)
     if not 0 < len(lines) <= 12:
         return False
-    return any(map(is_headline, survey.offers_in(lines))) or (
+    return any(
+        is_headline(offer) and (cell.tag in ("td", "th") or offer.other_words < 4) for offer in survey.offers_in(lines)
+    ) or (
         len(lines) < 4
         and not lines[0].heading
         and (lines[0].text == "0" or says_free(lines[0]) or says_contact(lines[0]))

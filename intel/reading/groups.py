@@ -138,6 +138,9 @@ def _headed_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
         return []
     titles = {index: name for index, line in short.items() if (name := survey.name_on(line))}
     model = titles[max(near, key=lambda index: titles[index].score + index * 0.1)]
+    own = survey.card([children[priced]])
+    if own and own.lead and own.name.line.number < own.lead.amount.line.number and own.name.score > model.score + 1:
+        return []
     starts = [index for index, name in titles.items() if same_template(name.box, model.box)][:MAX_CARDS]
     cards: list[Card] = []
     for start, end in zip(starts, [*starts[1:], len(children)], strict=False):

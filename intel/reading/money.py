@@ -9,7 +9,8 @@ from intel.reading.layout import RAISED, STRUCK, Box, Line, Piece
 MAX_LINE_CHARACTERS = 20_000
 CODES = (
     "USD EUR GBP CHF CAD AUD NZD SGD HKD JPY CNY KRW INR BRL MXN SEK NOK DKK PLN CZK HUF RON RUB UAH ZAR AED SAR ILS "
-    "IDR MYR THB VND NGN KES PKR TWD COP CLP ARS EGP"
+    "IDR MYR THB VND NGN KES PKR TWD COP CLP ARS EGP UGX TZS GHS RWF ZMW ETB XOF XAF MAD TND DZD QAR KWD BHD OMR "
+    "JOD BDT LKR NPR PEN UYU DOP CRC GTQ BGN RSD ISK KZT BYN"
 )
 SIGNS = {code: code for code in CODES.split()} | {
     **{"$": "USD", "US$": "USD", "$US": "USD", "＄": "USD", "dollars": "USD", "ドル": "USD"},
@@ -18,7 +19,10 @@ SIGNS = {code: code for code in CODES.split()} | {
     **{"¥": "JPY", "￥": "JPY", "円": "JPY", "元": "CNY", "₩": "KRW", "원": "KRW", "₹": "INR", "Rs": "INR"},
     **{"Fr": "CHF", "SFr": "CHF", "zł": "PLN", "Kč": "CZK", "Ft": "HUF", "lei": "RON", "₽": "RUB", "руб": "RUB"},
     **{"₴": "UAH", "₺": "TRY", "TL": "TRY", "₪": "ILS", "₦": "NGN", "₱": "PHP", "฿": "THB", "₫": "VND"},
+    **{"VNĐ": "VND", "đ": "VND"},
     **{"Rp": "IDR", "RM": "MYR", "kr": ""},
+    **{"грн": "UAH", "KSh": "KES", "Ksh": "KES", "৳": "BDT", "₸": "KZT", "₵": "GHS", "ريال": "SAR", "ر.س": "SAR"},
+    "â‚¬": "EUR",  # Published so, by sites that decoded their own text wrongly.
 }
 CROWNS = {"sv": "SEK", "da": "DKK", "nb": "NOK", "nn": "NOK", "no": "NOK", "is": "ISK"}
 DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD", "COP", "CLP", "ARS")
@@ -38,6 +42,7 @@ BARE = re.compile(FIGURE)
 CODE = re.compile(rf" ?\(?({'|'.join(DOLLARS)})\b\)?")
 ANY_SIGN = re.compile(SIGN)
 WHOLE = re.compile(r"(\d{1,6})[.,]? ?$")
+SIGN_ICON = re.compile(r"-(?:(?P<USD>usd|dollar)|(?P<EUR>euro?)|(?P<GBP>gbp|pound|sterling)|(?P<INR>inr|rupee))\b")
 DIGIT = re.compile(r"\d")
 
 
@@ -91,9 +96,15 @@ def find_amounts(line: Line, language: str = "") -> list[Amount]:
 
 
 def bare_amount(line: Line, start: int = 0) -> Amount | None:
-    """The number at this place, for a page that draws its currency sign with a style sheet."""
+    """The number at this place, for a page that draws its currency sign with a style sheet or an icon."""
     match = BARE.match(line.text, start)
-    return match and _amount(line, match, "")
+    amount = match and _amount(line, match, "")
+    if amount:
+        near = (amount.box, *amount.box.children[:2], *(amount.box.parent or amount.box).children[:2])
+        icons = (SIGN_ICON.search(box.element.get("class", "")) for box in near if box.start == box.end)
+        if icon := next(filter(None, icons), None):
+            amount.currency = icon.lastgroup
+    return amount
 
 
 def _first(leading: re.Match[str] | None, trailing: re.Match[str] | None) -> re.Match[str] | None:

@@ -9,9 +9,11 @@ from intel.reading.vocabulary import count_words, words
 
 NAME_END = re.compile(r"(?<!\d) [-–—·|•] |(?<=\d) [-–—·|•] (?!\d)|: | ?[(（]|, ")
 NAME_TRIM = re.compile(r"^[^\w(]+|[^\w+)™®]+$")
-TITLES = r"paid|net|flat|base|one|start up|(?:per )?{seat}|(?:for|für|pour|para)(?: \w+){1,2}"
+TITLES = r"paid|net|flat|base|one|value|total|start up|(?:per )?{seat}|(?:for|für|pour|para)(?: \w+){1,2}"
 """Terms or descriptions elsewhere, and names in a heading."""
+TERM_NAMES = r"(?:pay )?(?:{monthly}|{yearly}|{once}|\d\d? (?:{month}|{year}))(?: {billed}| licen[sc]e| membership)?"
 PLAIN_NAMES = r"(?:(?:for |für )?{tier}|{unpriced}|{monthly}|{yearly}|life ?time|{usage})(?: plan)?"
+PLAIN_NAMES += r"|(?:base|one|flat) (?:plan|package)|\d\d? (?:{month}|{year})(?: plan)?"
 
 
 @dataclass(slots=True, eq=False)
@@ -66,12 +68,10 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
         text = re.sub(r"(?i)(?:^| )(?:from|starting at|starts at|at|for|only|ab)\W*$", "", text)
     text = NAME_TRIM.sub("", text)
     lower, box = text.lower(), pieces[0].box
-    trusted = trusted or bool(line.heading and words(TITLES).fullmatch(lower))
+    trusted = trusted or bool((line.heading or box.tag == "th") and words(f"{TITLES}|{TERM_NAMES}").fullmatch(lower))
     if not text or len(text) > 50 or whole.endswith(("?", "？")) or not (trusted or _can_name(lower, whole)):
         return None
-    weak = text[0].isdigit() or bool(
-        words(r"(?:{monthly}|{yearly}|{once}|{other_period})(?: {billed})?").fullmatch(lower)
-    )
+    weak = text[0].isdigit() or bool(words(f"{TERM_NAMES}|{{once}}|{{other_period}}").fullmatch(lower))
     own, outer = (each.element.get("class", "").lower() for each in (box, box.parent or box))
     score = (
         2.8 * bool(line.heading)
@@ -80,7 +80,7 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
         - 1.0 * max(count_words(text) - 2, 0)
         - 1.5 * bool(re.search("badge|ribbon|desc|sub-?title|tagline", own))
         - 1.5 * (text[0].islower() or lower.startswith("for ") or whole.endswith((".", "。")))
-        - 3.0 * weak
+        - 3.0 * (weak and not words("plan|package").search(lower))
         - 0.5 * bool(box.style & (CONTROL | HIDDEN))
     )
     return Name(text, line, box, score, weak)
@@ -93,7 +93,11 @@ def _is_annex(piece: Piece) -> bool:
 
 def _can_name(text: str, whole: str) -> bool:
     count = count_words(text)
-    if count > 5 or (whole.endswith((".", "!", ":", "。")) and count > 2):
+    if (
+        count > 5
+        or re.search(r"[^\W\d]{3}\. |\d\. \w+$", text)
+        or (whole.endswith((".", "!", ":", "。")) and count > 2)
+    ):
         return False
     if words(PLAIN_NAMES).fullmatch(text) or (len(text) == 1 and text.isalpha()):
         return True

@@ -41,7 +41,7 @@ class Offer:
     def metered(self) -> bool:
         unit, period = self.terms.unit, self.terms.period
         if 0 < self.amount.value < 1 and not self.terms.per_seat:
-            return bool(unit) or period in (None, "other")
+            return bool(unit) or period in (None, "other") or self.amount.value < 0.1
         return bool(unit) and bool(words("{metered}" if period is None else "^[gt]i?b").search(unit))
 
     def labelled(self, label: str) -> "Offer":
@@ -56,10 +56,15 @@ def read_offers(page: Page) -> list[Offer]:
     offers: list[Offer] = []
     priced = ((line.number, found) for line in page.lines if (found := _amounts_in(page, line)))
     amounts = dict(islice(priced, MAX_AMOUNTS))
+    cents = {number + 1: found[-1] for number, found in amounts.items() if _has_cents_below(page, found[-1])}
+    for number, amount in cents.items():
+        amount.value = round(amount.value + int(page.lines[number - 1].text) / 100, 2)
+        amounts.pop(number, None)
     for found in amounts.values():
         if len(offers) + len(found) > MAX_AMOUNTS:
             break
         on_line = _read_line(found)
+        on_line[-1].lines += [number for number in [found[-1].line.number + 1] if number in cents]
         _read_neighbours(page, on_line, amounts, offers[-1].lines if offers else [])
         _share_along_line(on_line)
         offers += on_line
@@ -73,6 +78,16 @@ def _amounts_in(page: Page, line: Line) -> list[Amount]:
     if not amounts and line.text[0].isdigit() and len(line.text) < 60 and (bare := bare_amount(line)):
         return [bare] if _is_bare_price(page, bare) else []
     return [each for amount in amounts for each in (amount, _twin(amount)) if each]
+
+
+def _has_cents_below(page: Page, amount: Amount) -> bool:
+    """Whether a block of its own, beside a whole amount, holds what can only be its cents."""
+    line = amount.line
+    if line.number == len(page.lines) or amount.end < len(line.text) or not amount.sign or amount.value % 1:
+        return False
+    below = page.lines[line.number]
+    is_cents = below.text == "00" or (below.text in ("90", "95", "99") and amount.value < 90)
+    return is_cents and amount.box.parent in islice(below.pieces[0].box.outwards(), 3)
 
 
 def _twin(amount: Amount) -> Amount | None:
@@ -90,6 +105,8 @@ def _is_bare_price(page: Page, amount: Amount) -> bool:
     box, rest = amount.box, amount.line.text[amount.end :].lower().strip()
     if box.hint:
         return not rest
+    if amount.currency:
+        return not rest or is_term_line(rest)
     names = " ".join(outer.element.get("class", "") for outer in (box, box.parent or box)).lower()
     marked = re.search(r"price(?![a-z_-]*(?:table|grid|feature|list|card|row|col))|amount", names)
     if marked and not amount.value and not rest:
@@ -111,7 +128,7 @@ def _read_line(amounts: list[Amount]) -> list[Offer]:
         if is_term_line(gaps[0])
         else gaps[0][-CONTEXT_CHARACTERS:]
     )
-    labels_lead = bool(words("(?:{monthly}|{yearly})\\W*$").search(before))
+    labels_lead = bool(words(r"(?:{monthly}|{yearly})(?: {billed})?\W*$").search(before))
     for index, amount in enumerate(amounts):
         after, upcoming = gaps[index + 1][:CONTEXT_CHARACTERS], ""
         if index + 1 < len(amounts):
@@ -137,7 +154,9 @@ def _split_gap(gap: str, labels_lead: bool) -> tuple[str, str]:
     if len(gap) > 2 * CONTEXT_CHARACTERS:
         return gap[:CONTEXT_CHARACTERS], gap[-CONTEXT_CHARACTERS:]
     label = words(
-        r"(?:{monthly}|{yearly}|{starting}|{former})\W*$" if labels_lead else r"{billed_annually} (?:at|as)\W*$"
+        r"(?:(?:{monthly}|{yearly})(?: {billed})?|{starting}|{former})\W*$"
+        if labels_lead
+        else r"{billed_annually} (?:at|as)\W*$"
     )
     cuts = [match.start() for match in (*CLAUSE_BREAK.finditer(gap), *label.finditer(gap))]
     cut = max(cuts, default=len(gap))
@@ -148,13 +167,14 @@ def _read_amount(amount: Amount, before: str, after: str, lead_in: str) -> Offer
     clause = re.split(r"\. (?!/)|\+| then |; |\bor\b(?! month| annual| year)", after)[0]
     afterwards = bool(words(r"{afterwards}\W*$").search(lead_in))
     before = "" if afterwards else before
-    leading, trailing = other_words(before), other_words(clause)
+    leading, trailing = other_words(before), other_words(re.split(" [·•|] ", clause)[0])
     terms = read_terms(clause)
     rest = words(r"(?:/|per |a )? ?(?:{month}|{year}|{once})(?: fee)?").sub("", clause, 1).strip(" */(")
     aside = (
         words(r"(?:{aside_before})(?: an?| about| approx\.?)?[ :~(]*$|{extras}[^.,]{0,30}$").search(lead_in)
         or words("{aside_after}").match(rest)
         or lead_in.strip() == "-"
+        or "?" in after[:15]
         or amount.value >= LARGEST_PRICE.get(amount.currency or "", 1e10)
     )
     return Offer(
@@ -201,7 +221,7 @@ def _small_print(
     page: Page, offer: Offer, priced: dict[int, list[Amount]], has_period: bool
 ) -> Iterator[tuple[Line, str]]:
     amount, interrupted = offer.amount, False
-    for line in page.lines[amount.line.number : amount.line.number + SMALL_PRINT_LINES]:
+    for line in page.lines[offer.lines[-1] : offer.lines[-1] + SMALL_PRINT_LINES]:
         text, box = line.text.lower(), line.pieces[0].box
         if box.hint or box.style & HIDDEN & ~amount.box.style:
             continue
@@ -209,8 +229,8 @@ def _small_print(
             return
         if line.number in priced:
             # "per month, billed yearly ($12 billed monthly)" begins with the terms of the amount above.
-            opening = re.split(r"\(|\. |\bor\b", text[: priced[line.number][0].start])[0]
-            if len(opening) > 8 and is_term_line(opening) and not (has_period and names_term(opening)):
+            opening, *rest = re.split(r"\(|\. |\bor\b", text[: priced[line.number][0].start])
+            if len(opening) > 8 and is_term_line(opening) and (rest or not (has_period and names_term(opening))):
                 yield line, opening
             return
         if names_term(text) and has_period and line.number + 1 in priced and "billed" not in text:

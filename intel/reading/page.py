@@ -205,6 +205,8 @@ def _is_chrome(page: Page, box: Box, lines: list[Line], names: str, first_title:
     if box.tag != "nav" and any(PRICE.search(line.text) for line in lines if len(line.text) < 40):
         return False
     if box.tag == "nav" or role == "navigation" or "navbar" in names:
+        if box.heading:
+            return False  # Its class tells how far it must scroll clear of the bar.
         return len(lines) < len(page.lines) * 0.9 or len(lines) < 20 or not any(line.heading for line in lines)
     if any(outer.tag in ("article", "li", "blockquote", "table", "figure") for outer in box.outwards()):
         return False

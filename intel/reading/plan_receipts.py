@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from intel.reading.binding import binds, name_pattern
-from intel.reading.cards import Card, is_headline, says_free, stated_kind
+from intel.reading.cards import Card, is_headline, quote_offer, says_free, stated_kind
 from intel.reading.features import MAX_FEATURES, list_feature
 from intel.reading.layout import CONTROL, Box, Line
 from intel.reading.money import bare_amount
@@ -58,7 +58,7 @@ class _Check:
     def __init__(self, page: Page, claimed: Plan) -> None:
         self.page, self.claimed, self.findings = page, claimed, list[Finding]()
         reading = reading_of(page)
-        self.survey, self.cards = reading.survey, reading.cards
+        self.survey, self.cards, self.plans = reading.survey, reading.cards, reading.plans
         self.owners = {line: key for key, cards in self.cards.items() for card in cards for line in card.lines}
         self.cited = self._lines([*claimed.lines, *(number for price in claimed.prices for number in price.lines)])
         self.names = self._find_names()
@@ -82,11 +82,18 @@ class _Check:
             return []
         own = [card.name.line for card in self.cards.get(plain(name), ())]
         if not own and words("{badge}").fullmatch(name.lower()):
-            return []
+            own = [line for line in self.cited if line.heading and line.text.lower() == name.lower()]
+            if not own:
+                return []
         above = self.page.cited(line.number - step for line in self.cited for step in range(1, 5))
         titles = [line for line in above if len(line.text) < len(name) + 20]
         pattern, lines = name_pattern(name), dict.fromkeys([*own, *self.cited, *titles])
-        return [(line, match) for line in lines if not line.noise for match in list(pattern.finditer(line.text))[:3]]
+        found = [(line, match) for line in lines if not line.noise for match in list(pattern.finditer(line.text))[:3]]
+        # "Pro" does not stand in "Pro Plus" when that is another plan.
+        longer = [name_pattern(key) for key in self.cards if own and key.startswith(f"{plain(name)} ")]
+        return [
+            (line, match) for line, match in found if not any(each.match(line.text, match.start()) for each in longer)
+        ]
 
     def _find_key(self) -> str:
         if plain(self.claimed.name) in self.cards:
@@ -103,13 +110,15 @@ class _Check:
 
     def _could_name(self, line: Line, match: re.Match[str]) -> bool:
         """A button, a question or a feature is no name. Beside the rules' cards, a name must also look like one."""
-        name = self.survey.name_on(line)
+        name, box = self.survey.name_on(line), line.pieces[0].box
+        if "[yes]" in line.before and not self.survey.offers_in([line]):
+            return False
         if not name or len(name.text) > len(match[0]) + 20:
             called_plan = match[0].istitle() and re.match(r" (?:plan|edition|tier)\b[^?]*$", line.text[match.end() :])
-            in_sentence = (called_plan or self.survey.offers_in([line])) and not line.pieces[0].box.style & CONTROL
-            return bool(in_sentence and not words("{not_a_name}").match(match[0].lower())) or (
-                not self.cards and bool(line.heading) and "?" not in line.text
-            )
+            in_sentence = (called_plan or self.survey.offers_in([line])) and not box.style & CONTROL
+            is_title = bool(line.heading) and "?" not in line.text and line not in self.owners
+            in_row = not self.cards or any(same_template(box, own[0].name.box) for own in self.cards.values())
+            return bool(in_sentence and not words("{not_a_name}").match(match[0].lower())) or (is_title and in_row)
         if line in self.owners and says_free(line):
             return False
         usual = words("{tier}|{unpriced}|{usage}").search(match[0].lower())
@@ -131,7 +140,7 @@ class _Check:
         if line not in self.owners:
             return not owner
         name = self.survey.name_on(line)
-        return self.owners[line] == (owner or self.key) and bool(name and name.score >= 2)
+        return self.owners[line] == (owner or self.key) and bool(name and (name.score >= 2 or line.heading))
 
     def prices(self) -> list[Price]:
         """A struck amount holds only as the list price beside a lower one that holds."""
@@ -141,8 +150,8 @@ class _Check:
             written = [
                 offer for line in lines for offer in self._offers_on(line) if offer.amount.value == claimed.amount
             ]
-            owned = [offer for offer in written if self.owns(offer.amount.line, offer.amount.start, offer.amount.box)]
-            offers = [offer for offer in owned if not offer.aside]
+            owned = [offer for offer in written if self._owns_offer(offer)]
+            offers = [offer for offer in owned if not (offer.aside or self._is_fee(offer))]
             on_sale = not claimed.promotional and any(price.promotional for price in held.values())
             current = [offer for offer in offers if not offer.former or on_sale]
             if claimed.amount and current:
@@ -160,6 +169,20 @@ class _Check:
                 self.fault("high", f"An amount {reason}.", [line.number for line in lines])
         order = [price.amount for price in self.claimed.prices[:MAX_PRICES]]
         return sorted(held.values(), key=lambda price: order.index(price.amount))
+
+    def _owns_offer(self, offer: Offer) -> bool:
+        """Away from the cards, an amount that the rules gave to other plans alone is a repeat of theirs."""
+        amount = offer.amount
+        holders = {key for key, plan in self.plans.items() for price in plan.prices if price.amount == amount.value}
+        if self.key and holders and self.key not in holders and amount.line not in self.owners:
+            return False
+        return self.owns(amount.line, amount.start, amount.box)
+
+    def _is_fee(self, offer: Offer) -> bool:
+        """One payment on a subscription's card is for setting it up, unless the rules found it to be for life."""
+        ruled = self.known.prices if self.known else []
+        recurs = any(price.period in ("month", "year") for price in ruled)
+        return recurs and offer.terms.period == "once" and all(price.amount != offer.amount.value for price in ruled)
 
     def _offers_on(self, line: Line) -> list[Offer]:
         offers = self.survey.offers_in([line])
@@ -225,7 +248,12 @@ class _Check:
                     return line
                 if kind == "free" and (lead := next(filter(is_headline, offers), None)):
                     return None if lead.amount.value else line
-        return None
+        return self._quoted_for_all() if kind == "contact" else None
+
+    def _quoted_for_all(self) -> Line | None:
+        """On a page that shows no price, one offer of a quote covers each plan that has a title of its own."""
+        titled = any(len(line.text) < len(match[0]) + 20 for line, match in self.names)
+        return quote_offer(self.survey) if titled else None
 
     def number(self, claimed: int | None, template: str) -> int | None:
         """A trial or a seat count, which a page may state once for all its plans."""

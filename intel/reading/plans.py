@@ -13,11 +13,12 @@ from intel.reading.offers import Offer
 from intel.reading.page import Page
 from intel.reading.prices import card_offers, settle_billing, settle_prices, without_repeats
 from intel.reading.selection import find_cards
+from intel.reading.sidelines import is_other_product, title_words
 from intel.reading.switch import Defaults, read_defaults
 from intel.reading.vocabulary import plain, words
 from intel.schema.plans import Plan, PlanKind
 
-EMPTY_PRICE = re.compile(r"[$€£] ?(?:/|$)")
+EMPTY_PRICE = re.compile(r"[$€£] ?(?:/|$)|[1-9][\d.,]+$")
 MIN_SEATS = r"{at_least} ?(\d{1,5}) ?{seat}|(\d{1,5})[- ]{seat} min(?:imum)?"
 MAX_SEATS = r"{at_most} ?(\d{1,5}) ?(?:team )?{seat}"
 TRIAL = (
@@ -61,9 +62,9 @@ def _read(page: Page) -> Reading:
     survey = Survey(page)
     cards: dict[str, list[Card]] = {}
     for card in find_cards(survey):
-        key = plain(card.name.text)
-        key = next((known for known in cards if known.replace(" ", "") == key.replace(" ", "")), key)
-        cards.setdefault(key, []).append(card)
+        key = next((known for known in cards if _is_same_name(known, card, page)), plain(card.name.text))
+        if key not in cards or not is_other_product(card, cards[key][0]):
+            cards.setdefault(key, []).append(card)
     if not cards:
         return Reading(survey, {}, {})
     cards = dict(sorted(cards.items(), key=lambda item: item[1][0].name.line.number))
@@ -78,6 +79,14 @@ def _read(page: Page) -> Reading:
     for key, plan in plans.items():
         plan.features = features[key]
     return Reading(survey, cards, plans)
+
+
+def _is_same_name(known: str, card: Card, page: Page) -> bool:
+    """Spaces aside, and with or without the product's name in front."""
+    name = plain(card.name.text)
+    first, _, rest = name.partition(" ")
+    branded = rest == known and first in title_words(page)
+    return branded or name.replace(" ", "") == known.replace(" ", "")
 
 
 def _read_plan(page: Page, cards: list[Card], defaults: Defaults) -> Plan | None:
@@ -105,7 +114,9 @@ def _kind(cards: list[Card], offers: list[Offer], priced: bool) -> tuple[PlanKin
     """The plan's kind with the line that shows it, or None if its cards do not say."""
     name = cards[0].name
     first = next((offer for offer in offers if not offer.former), None)
-    if first and (first.metered or (not priced and words("{usage}").search(name.text.lower()))):
+    if first and (
+        (first.metered and first.amount.value) or (not priced and words("{usage}").search(name.text.lower()))
+    ):
         return "usage", first.amount.line
     if first and not first.amount.value and not any(offer.afterwards for offer in offers):
         return "free", first.amount.line
@@ -114,8 +125,10 @@ def _kind(cards: list[Card], offers: list[Offer], priced: bool) -> tuple[PlanKin
     stated = next(filter(None, chain(map(stated_kind, cards), map(described_kind, cards))), None)
     if not stated and words("enterprises?|{unpriced}").search(name.text.lower()):
         stated = ("contact", name.line)
-    # A sign without a number is a price that a script fills in, unless words stand in its place.
+    # A script or a style sheet completes a lone sign or a lone number, unless words stand in the price's place.
     blank = next((line for line in cards[0].lines[:4] if EMPTY_PRICE.match(line.text)), None)
+    if blank and blank.text[0].isdigit() and (blank.number != name.line.number + 1 or "|" in blank.before):
+        blank = None
     return None if stated and blank and (stated[1].number > blank.number or stated[1] is name.line) else stated
 
 

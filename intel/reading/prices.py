@@ -1,5 +1,6 @@
 """Decides which of a card's amounts are the plan's prices, and settles their terms against one another."""
 
+import re
 from dataclasses import replace
 
 from intel.reading.cards import Card, says_contact, says_free
@@ -7,7 +8,7 @@ from intel.reading.layout import HIDDEN
 from intel.reading.names import alike
 from intel.reading.offers import Offer
 from intel.reading.page import Page
-from intel.reading.switch import Defaults, pane_billing
+from intel.reading.switch import DOLLAR_CODE, Defaults, pane_billing
 from intel.reading.terms import Terms, read_terms
 from intel.reading.vocabulary import words
 from intel.schema.plans import Billing, Price
@@ -35,8 +36,11 @@ def _card_terms(card: Card, lead: Offer) -> Terms:
     named = Terms() if card.name.line is lead.amount.line else Terms().labelled(card.name.line.text.lower())
     short = [line.text.lower() for line in card.lines[:40] if len(line.text) < 40 and not card.column]
     by_seat = words(r"\W*(?:(?:pay|pric\w+|billed|charged) {per_seat}|{per_seat}(?: pricing| billing|, .*)?\W*$)")
-    by_term = words(r"\W*(?:only |nur |{per_seat}, )?(?:{billed_annually}|{billed_monthly})(?: only| required)?\W*")
-    said: set[Billing] = {read_terms(text).billing for text in short if by_term.search(text)}
+    by_term = words(
+        r"\W*(?:only |nur |{per_seat}, )?(?:{billed_annually}|{billed_monthly})(?: only| required)?\W*"
+        r"|(?:{monthly}|{yearly}) only"
+    )
+    said: set[Billing] = {Terms().labelled(text).billing for text in short if by_term.search(text)}
     alone = sum(not offer.aside for offer in card.offers) == 1
     billing = said.pop() if len(said) == 1 and alone and any(map(by_term.fullmatch, short)) else named.billing
     period = None if named.period == "other" else named.period
@@ -58,7 +62,9 @@ def _is_priced_otherwise(card: Card, lead: Offer) -> bool:
     """Whether "Free" or "Custom" heads the card, and the amount is a detail further down."""
     above = card.lines[: card.lines.index(lead.amount.line)]
     stated = any(says_free(line) or says_contact(line) for line in above[:5])
-    return stated and (lead.other_words > bool(lead.terms.period) or (len(above) > 6 and not lead.terms.period))
+    return stated and (
+        lead.other_words > bool(lead.terms.period) or (len(above) > 6 and lead.terms.period in (None, "other"))
+    )
 
 
 def _is_variant(offer: Offer, chosen: list[Offer], card: Card) -> bool:
@@ -72,9 +78,10 @@ def _is_variant(offer: Offer, chosen: list[Offer], card: Card) -> bool:
     if terms.period == "once" and lead.terms.period in ("month", "year"):
         # Beside a subscription, one payment is a set-up fee unless it is for life.
         cited = " ".join(line.text for line in card.lines if line.number in offer.lines)
-        return near and bool(words("life ?time|for life|perpetual|à vie").search(cited.lower()))
+        return near and bool(words("life ?time|for life|forever|perpetual|à vie").search(cited.lower()))
     ratio = max(amount.value, lead.amount.value) / min(amount.value, lead.amount.value)
-    same_scale, yearly_scale = ratio <= 2.2, 6 <= ratio <= 18
+    same_scale = ratio <= 2.2 or 1 < chosen[-1].amount.value / amount.value <= 2.2
+    yearly_scale = 6 <= ratio <= 18
     other_term = terms.billing not in ("unknown", lead.terms.billing) or terms.period not in (None, lead.terms.period)
     if (other_term and (same_scale or yearly_scale)) or (11.5 < ratio < 12.5 and not terms.period):
         return offer.other_words <= (5 if near else 1)
@@ -82,7 +89,7 @@ def _is_variant(offer: Offer, chosen: list[Offer], card: Card) -> bool:
         return False
     if offer.afterwards:
         return amount.value > lead.amount.value
-    if offer.former or lead.former or lead.promotional or amount.currency != lead.amount.currency:
+    if offer.former or lead.former or lead.promotional or lead.amount.currency not in (None, amount.currency):
         return True
     twin = alike(amount.box, lead.amount.box) or bool((amount.box.style | lead.amount.box.style) & HIDDEN)
     side_by_side = twin or amount.line is lead.amount.line
@@ -101,9 +108,10 @@ def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[P
     for offer in offers:
         amount, terms = offer.amount, offer.terms.filled(defaults.terms)
         signed = amount if amount.sign else written or amount
+        unsigned = None if signed.sign else defaults.currency
         price = Price(
             amount=amount.value,
-            currency=defaults.dollar if signed.sign == "$" else signed.currency,
+            currency=_dollar(page.quote(offer.lines), defaults) if signed.sign == "$" else signed.currency or unsigned,
             period=terms.period or "other",
             billing=panes[offer] if has_panes and (terms.billing == "unknown" or amount.box.hint) else terms.billing,
             per_seat=terms.per_seat,
@@ -126,6 +134,11 @@ def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[P
     # Two amounts on the same terms are for different things, such as volumes, and only the first is surely the plan's.
     first = {(each.currency, each.period, each.billing, each.promotional): each for each in reversed(prices)}
     return [price for price in without_repeats(prices) if any(price is each for each in first.values())]
+
+
+def _dollar(quote: str, defaults: Defaults) -> str:
+    named = re.search(rf"^({DOLLAR_CODE.pattern})\b(?! ?\$?\d)", quote, re.M)
+    return named[1] if named else defaults.dollar
 
 
 def _share_terms(pairs: list[tuple[Offer, Price]], defaults: Defaults) -> None:

@@ -18,8 +18,21 @@ SWITCH_LINES = 30
 ACTIVE = re.compile(r"(?<![a-z])(?:active|selected|checked|current|on)(?![a-z:\]=])")
 STATES = ("aria-selected", "aria-pressed", "aria-checked", "aria-current", "data-state", "data-active", "data-selected")
 DOLLAR_CODE = re.compile("|".join(DOLLARS))
+DOLLAR_NAMES = {
+    "AUD": "australian dollars",
+    "CAD": "canadian dollars|dollars canadiens",
+    "NZD": "new zealand dollars",
+    "SGD": "singapore dollars",
+    "MXN": "pesos mexicanos|mexican pesos",
+    "COP": "pesos colombianos",
+    "CLP": "pesos chilenos",
+    "ARS": "pesos argentinos",
+    "USD": "u\\.?s\\.? dollars",
+}
+ANY_DOLLAR = "|".join(f"(?P<{code}>{code.lower()}|{DOLLAR_NAMES.get(code, code)})" for code in DOLLARS)
 DOLLAR_NOTE = re.compile(
-    rf"(?i:prices?|amounts?|billed|charged|prix|precios)\b[^.$]{{0,30}}\b(?i:in|en) \(?({'|'.join(DOLLARS)})\b"
+    r"(?:pric(?:es?|ing)|amounts?|plans|fees|billed|charged|prix|precios|valores)\b[^.$]{0,30}\b(?:in|en|are) \(?\$?"
+    rf"(?:{ANY_DOLLAR})\b"
 )
 GENERAL_NOTE = re.compile(
     r"\*|(?:all |our )*(?:paid )?(?:prices|pricing|plans|subscriptions) (?:are|is|shown|listed) "
@@ -46,6 +59,8 @@ class Defaults:
     """The side of the switch that is on, or else what a note says of all plans."""
     dollar: str = "USD"
     terms: Terms = field(default_factory=Terms)
+    currency: str | None = None
+    """For an amount with no sign: the currency of all the others, if they agree."""
 
 
 def read_defaults(page: Page, inside: set[Line], offers: list[Offer]) -> Defaults:
@@ -53,9 +68,12 @@ def read_defaults(page: Page, inside: set[Line], offers: list[Offer]) -> Default
     priced = {offer.amount.line for offer in offers if not offer.aside}
     first, last = min(line.number for line in inside), max(line.number for line in inside)
     around = page.lines[max(first - SWITCH_LINES, 0) : last + 4]
-    coded = (line.text for line in page.lines if DOLLAR_CODE.search(line.text))
-    codes = {match[1] for text in coded for match in DOLLAR_NOTE.finditer(text)}
+    dollars = any(offer.amount.sign == "$" for offer in offers)
+    text = "\n".join(line.text for line in page.lines).lower() if dollars else ""
+    codes = {match.lastgroup or "" for match in DOLLAR_NOTE.finditer(text)}
     dollar = codes.pop() if len(codes) == 1 else "USD"
+    signed = {dollar if offer.amount.sign == "$" else offer.amount.currency for offer in offers if offer.amount.sign}
+    currency = signed.pop() if len(signed) == 1 else None
     notes = [
         sentence
         for line in page.lines
@@ -63,6 +81,14 @@ def read_defaults(page: Page, inside: set[Line], offers: list[Offer]) -> Default
         for sentence in line.text[:400].lower().split(". ")
         if around[0].number <= line.number <= around[-1].number or GENERAL_NOTE.match(sentence)
     ]
+    stars = {
+        "*" in page.quote(offer.lines)
+        for offer in offers
+        if offer.amount.value and offer.amount.line in inside and is_headline(offer)
+    }
+    if len(stars) > 1:
+        # The footnote is about some of the prices.
+        notes = [note for note in notes if not note.startswith("*")]
     # What follows "no" is not so, and what comes before it stands: "Billed yearly, no hidden fees".
     notes = [
         words(r"not?|never|without|\w+n.t|instead|unlike").split(note)[0]
@@ -72,7 +98,7 @@ def read_defaults(page: Page, inside: set[Line], offers: list[Offer]) -> Default
     said_in_cards = [offer.terms for offer in offers if offer.amount.line in inside and is_headline(offer)]
     terms = _noted_terms(notes, [line for line in around if line not in priced], said_in_cards)
     if side := _switch([line for line in around if line.number < first + 12 or line not in inside], priced):
-        return Defaults(True, side, dollar, terms)
+        return Defaults(True, side, dollar, terms, currency)
     said: set[Billing] = {
         read_terms(note).billing for note in notes if words("{billed_annually}|{billed_monthly}").search(note)
     }
@@ -80,7 +106,7 @@ def read_defaults(page: Page, inside: set[Line], offers: list[Offer]) -> Default
     titled = words("(?:{monthly}|{yearly}) plans")
     sides: set[Billing] = {_side(title) or "unknown" for title in titles if titled.fullmatch(title)}
     said |= sides
-    return Defaults(len(sides) == 2, said.pop() if len(said) == 1 else "unknown", dollar, terms)
+    return Defaults(len(sides) == 2, said.pop() if len(said) == 1 else "unknown", dollar, terms, currency)
 
 
 def _noted_terms(notes: list[str], around: list[Line], in_cards: list[Terms]) -> Terms:

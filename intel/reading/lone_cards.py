@@ -1,0 +1,183 @@
+"""Plans whose cards do not repeat: a company's only plan, a banner beside the others, or a section of text."""
+
+import re
+from itertools import takewhile
+
+from intel.reading.cards import NAME_LINES, Card, Survey, says_free, stated_kind, unpriced_kind
+from intel.reading.groups import MAX_CARDS, MAX_SIBLINGS
+from intel.reading.layout import CONTROL, Line
+from intel.reading.names import Name, alike, same_template
+from intel.reading.offers import Offer
+from intel.reading.sidelines import is_add_on, is_menu, is_sideline
+from intel.reading.terms import Terms
+from intel.reading.vocabulary import count_words, plain, words
+
+MAX_LONE_CARD_LINES = 80
+MAX_SECTION_LINES = 15
+APART = "{tier}|^(?:dedicated|life ?time|private cloud|custom(?= plan|$))"
+TITLE_BREAK = re.compile(r" [-–—|·:•] |: ")
+PAGE_TITLE = "(?!plan|pa[ck]|licen|subscr|member|abon|edition|プラン){pricing}|{rivals}"
+SECTION_TITLE = (
+    r"(?:(?:.* )?(?:for|try|need|want|in|our|go|about) (?:an? |the )?)?(enterprise)"
+    r"(?: (?:plan|edition|solution|pricing|licen[sc]e|option|customer)s?)?\W*"
+    r"|(?:(?:\w+ ){1,2}(?:our|the) |the )?((?:free|custom|community|open[- ]source) (?:plan|tier|edition|version)|free|pay[- ]as[- ]you[- ]go)"
+)
+
+
+def with_others(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Card]:
+    """With the plans beside these, and the sections that offer a kind of plan which is still lacking."""
+    cards = cards and cards + _plans_beside(survey, cards, taken)
+    if cards and (first := _first_plan(survey, taken)):
+        cards.insert(0, first)
+    titles = [line for line in survey.page.lines if line.heading > 1 or "Enterprise" in line.text[:40]]
+    for section in filter(None, (_section(survey, line, taken) for line in titles[:MAX_SIBLINGS])):
+        known = any(plain(section.name.text) in plain(name.text) for card in cards for name in card.names[:2])
+        if not known and unpriced_kind(section) not in {None, *map(unpriced_kind, cards)}:
+            cards.append(section)
+    return cards
+
+
+def _first_plan(survey: Survey, taken: set[Line]) -> Card | None:
+    """A full card that holds the page's first price, above a set of packs or of other editions."""
+    offer = next(iter(survey.headlines), None)
+    if not offer or offer.other_words or not offer.terms.period or offer.amount.line in taken:
+        return None
+    card = _grow(survey, offer.amount.line, taken, named=False)
+    return card if card and card.has_button and card.has_list and _is_only_plan(card, offer, True) else None
+
+
+def _section(survey: Survey, title: Line, taken: set[Line]) -> Card | None:
+    """The lines under a heading such as "Free plan" or "Looking for Enterprise?"."""
+    found = len(title.text) < 60 and words(SECTION_TITLE).fullmatch(title.text.lower())
+    if not found or title.chrome or title in taken or is_sideline(survey, title.number):
+        return None
+    box = title.pieces[0].box
+    below = survey.page.lines[title.number : title.number + MAX_SECTION_LINES]
+    if not title.heading:
+        # Other text heads only the small box that it begins.
+        own = next((lines for outer in box.outwards() if len(lines := survey.page.lines_in(outer)) > 1), [title])
+        below = own[1:] if own[0] is title and len(own) < MAX_SECTION_LINES and not box.style & CONTROL else []
+    lines = [title, *takewhile(lambda line: not (0 < line.heading <= title.heading or line in taken), below)]
+    lines = [line for line in lines if not line.chrome]
+    name = Name(title.text[slice(*found.span(found.lastindex or 0))], title, box, 2, weak=False)
+    return Card(lines, survey.offers_in(lines), [name], [box]) if len(lines) > 1 and not is_menu(lines) else None
+
+
+def _plans_beside(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Card]:
+    """Plans that stand apart from the others, such as a banner for large customers."""
+    model, found = cards[0], list[Card]()
+    known = {plain(name.text) for card in cards for name in card.names[:2]}
+    last = max(card.lines[-1].number for card in cards)
+    for line in survey.page.lines[max(model.lines[0].number - 25, 0) : last + 60]:
+        if line in taken or line.chrome or len(line.text) > 60:
+            continue
+        likely = alike(line.pieces[-1].box, model.name.box) or alike(line.pieces[0].box, model.name.box)
+        name = survey.name_on(line) if likely or words(APART).search(line.text.lower()) else None
+        if not name or plain(name.text) in known:
+            continue
+        tier = words(
+            rf"(?:\w+ )?(?:{APART})(?: plans?| edition| tier| solutions?| cloud| server| package| licen[sc]e)?"
+        ).fullmatch(name.text.lower())
+        card = _grow(survey, line, taken, named=True) if tier or name.looks_like(model.name) else None
+        if not card or len(card.lines) < 3 or card.boxes[0].tag == "tr" or is_sideline(survey, card.lines[0].number):
+            continue
+        twin = card.is_twin_of(model) and same_template(card.boxes[0], model.boxes[0])
+        extra = words("{extras}").search(" ".join(line.text for line in card.lines[:3] if len(line.text) < 40).lower())
+        priced = card.lead and card.lead.amount.value
+        if not twin and unpriced_kind(card) == "free" and "free" in map(unpriced_kind, cards):
+            continue
+        if priced and card.lead and model.lead and card.has_button and name.looks_like(model.name):
+            twin = twin or (
+                same_template(card.lead.amount.box, model.lead.amount.box)
+                and card.lead.terms.period == model.lead.terms.period
+            )
+        elif twin and not card.lead:
+            twin = len(name.text.split()) <= 3
+        if (
+            (tier or (twin and (priced or not card.lead)))
+            and not (extra or is_menu(card.lines))
+            and (card.lead or card.has_button)
+        ):
+            found.append(card)
+            taken.update(card.lines)
+    return found
+
+
+def only_plans(survey: Survey, *, about_pricing: bool) -> list[Card]:
+    """Plans on a page where no cards repeat."""
+    found: list[Card] = []
+    taken: set[Line] = set()
+    # A price that stands by itself is more surely a card's than one in a title or on a button.
+    for offer in sorted(survey.headlines[:MAX_CARDS], key=lambda offer: offer.other_words > 0):
+        card = _grow(survey, offer.amount.line, taken, named=False)
+        if not card or len(card.lines) < 3 or is_sideline(survey, card.lines[0].number) or is_add_on(card):
+            continue
+        if _is_only_plan(card, offer, about_pricing) and (not found or card.name.score >= 2):
+            found.append(card)
+            taken.update(card.lines)
+    if about_pricing and not found:
+        found = _unnamed_plan(survey)
+    return with_others(survey, found, taken) if found or about_pricing else []
+
+
+def _unnamed_plan(survey: Survey) -> list[Card]:
+    """A page's one price, with no name of its own, is the product's. Its name is that of the title and a line."""
+    page, offers = survey.page, [offer for offer in survey.headlines if offer.amount.value]
+    offer = next(
+        (offer for offer in offers if not offer.other_words and offer.terms.period not in (None, "other")), None
+    )
+    if not offer or len({each.amount.value for each in offers}) > 1:
+        return []
+    parts = [part for part in TITLE_BREAK.split(page.title) if not words("{pricing}").search(part.lower())]
+    text = page.site_name or min(parts, key=len, default="")
+    named = next((line for line in page.lines if text and text.casefold() in line.text.casefold()), None)
+    if not named or count_words(text) > 3:
+        return []
+    lines = page.cited(offer.lines)
+    return [
+        Card(lines, survey.offers_in(lines), [Name(text, named, named.pieces[0].box, 0, False)], [offer.amount.box])
+    ]
+
+
+def _is_only_plan(card: Card, offer: Offer, about_pricing: bool) -> bool:
+    name = card.name.text.lower()
+    far = not card.name.line.heading and offer.amount.line.number - card.name.line.number > NAME_LINES
+    is_link = card.name.box.style & CONTROL & ~offer.amount.box.style
+    if card.name.score < -1 or far or is_link or words(PAGE_TITLE).search(name):
+        return False
+    usual = bool(words("{tier}|plan|package").search(name))
+    if not offer.amount.value:
+        real = usual or (card.has_button and any(words("{free}").search(line.text.lower()) for line in card.lines[:6]))
+    else:
+        real = not says_free(card.name.line)
+    signs = (card.name.score >= 2) + card.has_button + card.has_list + (offer.terms != Terms())
+    return real and (signs >= 2 if about_pricing else usual and signs >= 3 and bool(offer.terms.period))
+
+
+def _grow(survey: Survey, line: Line, taken: set[Line], *, named: bool) -> Card | None:
+    """The box around a name or a price that holds both, with as much more as is not another plan's."""
+    best: Card | None = None
+    for box in line.pieces[0].box.outwards():
+        lines = survey.page.lines_in(box)
+        if box.tag == "tr" and len(box.children) > 2:
+            break
+        if len(lines) > MAX_LONE_CARD_LINES or not taken.isdisjoint(lines):
+            break
+        card = survey.card([box])
+        if card and named and card.name.line is not line:
+            break
+        if best and (not card or (card.name is not best.name and card.name.score <= best.name.score)):
+            break
+        if card and _is_parted(card, line):
+            break
+        if card and (card.lead or (named and stated_kind(card))):
+            best = card
+            if len(lines) > 4 and card.has_button and (card.name.score >= 2 or card.has_list):
+                break
+    return best
+
+
+def _is_parted(card: Card, line: Line) -> bool:
+    """Whether a heading of the name's rank stands between the name and this line."""
+    title = card.name.line
+    return any(title.number < each.number < line.number and 0 < each.heading <= title.heading for each in card.lines)

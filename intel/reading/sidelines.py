@@ -1,0 +1,70 @@
+"""Tells what has a price and is no plan: add-ons, rivals' prices, worked examples and answers."""
+
+import re
+
+from intel.reading.cards import Card, Survey
+from intel.reading.layout import CONTROL, Line
+from intel.reading.page import Page
+from intel.reading.vocabulary import plain, words
+
+HEADING_REACH = 6
+
+
+def is_sideline(survey: Survey, number: int) -> bool:
+    """Whether other prices came first, and the title over this line announces add-ons, rivals or questions."""
+    start = max(number - HEADING_REACH, 0)
+    if not survey.headlines or survey.headlines[0].amount.line.number > start:
+        return False
+    above = survey.page.lines[start : number - 1]
+    heading = next((line for line in reversed(above) if line.heading), None)
+    if not heading:
+        return False
+    # A slogan may stand under a small label that says what the section is.
+    label = survey.page.lines[heading.number - 2].text.lower()
+    text = heading.text.lower()
+    own = "plans" in text or words("{tier} (?:vs\\.?|versus) {tier}").search(text)
+    announced = len(text) <= 70 and not own and words("{extras}|{rivals}|{questions}").search(text)
+    return bool(announced or words(r"(?:{extras} ?)+").fullmatch(label))
+
+
+def is_add_on(card: Card) -> bool:
+    """Whether the card says so of itself, before its list."""
+    opening = (line for line in card.lines[:4] if line.pieces[0].box.tag != "li")
+    return any(
+        words(r"\W*(?:optional |an )?add[- ]?on(?:\W*$| (?:to|for) )").match(line.text.lower()) for line in opening
+    )
+
+
+def is_other_product(card: Card, first: Card) -> bool:
+    """Whether two cards only share a name. A pane for another billing term repeats the plan's features."""
+    if (
+        card.column
+        or first.column
+        or not card.lead
+        or (first.lead and first.lead.amount.value == card.lead.amount.value)
+    ):
+        return False
+    one, other = ({line.text for line in each.lines if not re.search(r"\d", line.text)} for each in (card, first))
+    return min(len(one), len(other)) > 5 and len(one & other) * 3 < min(len(one), len(other)) * 2
+
+
+def is_menu(lines: list[Line]) -> bool:
+    return sum(bool(line.pieces[0].box.style & CONTROL) for line in lines) > max(3, len(lines) / 2)
+
+
+def are_rivals(page: Page, cards: list[Card]) -> bool:
+    """Whether one card bears the name in the page's title, and a priced one beside it is neither ours nor on sale."""
+    title = title_words(page)
+    others = [card for card in cards if plain(card.name.text).partition(" ")[0] not in title]
+    return len(others) == len(cards) - 1 and any(
+        card.lead and card.lead.amount.value and not card.has_button and not _is_usual(card) for card in others
+    )
+
+
+def title_words(page: Page) -> set[str]:
+    """The words of the title that may be the product's name."""
+    return {word for word in plain(page.title).split() if not words("{tier}|{pricing}|{filler}").fullmatch(word)}
+
+
+def _is_usual(card: Card) -> bool:
+    return card.name.weak or bool(words("{tier}").match(card.name.text.lower()))
