@@ -164,7 +164,9 @@ def _split_gap(gap: str, labels_lead: bool) -> tuple[str, str]:
 
 
 def _read_amount(amount: Amount, before: str, after: str, lead_in: str) -> Offer:
-    clause = re.split(r"\. (?!/)|\+| then |; |\bor\b(?! month| annual| year)", after)[0]
+    clause = re.split(
+        r"\. (?!/)|\+| then |; |\bor\b(?! month| annual| year)", after.removeprefix("+") if after[:2] == "+/" else after
+    )[0]
     afterwards = bool(words(r"{afterwards}\W*$").search(lead_in))
     before = "" if afterwards else before
     leading, trailing = other_words(before), other_words(re.split(" [·•|] ", clause)[0])

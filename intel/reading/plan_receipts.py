@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from intel.reading.binding import binds, name_pattern
 from intel.reading.cards import Card, is_headline, quote_offer, says_free, stated_kind
+from intel.reading.defaults import Defaults
 from intel.reading.features import MAX_FEATURES, list_feature
 from intel.reading.layout import CONTROL, Box, Line
 from intel.reading.money import bare_amount
@@ -13,7 +14,6 @@ from intel.reading.offers import Offer
 from intel.reading.page import Page
 from intel.reading.plans import MAX_SEATS, MIN_SEATS, TRIAL, reading_of, stated_number
 from intel.reading.prices import settle_prices
-from intel.reading.switch import Defaults
 from intel.reading.terms import other_words, read_terms
 from intel.reading.vocabulary import plain, words
 from intel.schema.plans import Plan, PlanFeature, PlanKind, Price

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 
 from intel.reading.cards import Card, Survey, described_kind, says_free, stated_kind
+from intel.reading.defaults import Defaults, read_defaults
 from intel.reading.features import read_features
 from intel.reading.layout import Line
 from intel.reading.offers import Offer
@@ -14,7 +15,6 @@ from intel.reading.page import Page
 from intel.reading.prices import card_offers, settle_billing, settle_prices, without_repeats
 from intel.reading.selection import find_cards
 from intel.reading.sidelines import is_other_product, title_words
-from intel.reading.switch import Defaults, read_defaults
 from intel.reading.vocabulary import plain, words
 from intel.schema.plans import Plan, PlanKind
 
@@ -69,7 +69,7 @@ def _read(page: Page) -> Reading:
         return Reading(survey, {}, {})
     cards = dict(sorted(cards.items(), key=lambda item: item[1][0].name.line.number))
     inside = {line for own in cards.values() for card in own for line in card.lines}
-    defaults = read_defaults(page, inside, survey.offers)
+    defaults = read_defaults(survey, inside)
     plans = {key: plan for key, own in cards.items() if (plan := _read_plan(page, own, defaults))}
     leads = [own[0].lead for own in cards.values()]
     if len(leads) > 1 and all(lead and not lead.amount.value for lead in leads):

@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 
 from intel.reading.cards import Card, says_contact, says_free
+from intel.reading.defaults import DOLLAR_CODE, Defaults
 from intel.reading.layout import HIDDEN
 from intel.reading.names import alike
 from intel.reading.offers import Offer
 from intel.reading.page import Page
-from intel.reading.switch import DOLLAR_CODE, Defaults, pane_billing
-from intel.reading.terms import Terms, read_terms
+from intel.reading.switch import pane_billing
+from intel.reading.terms import Terms
 from intel.reading.vocabulary import words
 from intel.schema.plans import Billing, Price
 

@@ -1,0 +1,126 @@
+"""What a page says once for all its plans: the billing term, the seat unit, the period and the currency."""
+
+import re
+from dataclasses import dataclass, field
+
+from intel.reading.cards import Survey
+from intel.reading.layout import Line
+from intel.reading.money import DOLLARS
+from intel.reading.switch import read_switch, side_of
+from intel.reading.terms import Terms, read_terms
+from intel.reading.vocabulary import words
+from intel.schema.plans import Billing, Period
+
+SWITCH_LINES = 30
+"""How far above the first plan its switch may be."""
+DOLLAR_CODE = re.compile("|".join(DOLLARS))
+DOLLAR_HINT = re.compile(f"{DOLLAR_CODE.pattern}|ollars|esos")
+DOLLAR_NAMES = {
+    "AUD": "australian dollars",
+    "CAD": "canadian dollars|dollars canadiens",
+    "NZD": "new zealand dollars",
+    "SGD": "singapore dollars",
+    "MXN": "pesos mexicanos|mexican pesos",
+    "COP": "pesos colombianos",
+    "CLP": "pesos chilenos",
+    "ARS": "pesos argentinos",
+    "USD": "u\\.?s\\.? dollars",
+}
+ANY_DOLLAR = "|".join(f"(?P<{code}>{code.lower()}|{DOLLAR_NAMES.get(code, code)})" for code in DOLLARS)
+DOLLAR_NOTE = re.compile(
+    r"(?:pric(?:es?|ing)|amounts?|plans|fees|billed|charged|prix|precios|valores)\b[^.$]{0,30}\b(?:in|en|are) \(?\$?"
+    rf"(?:{ANY_DOLLAR})\b"
+)
+GENERAL_NOTE = re.compile(
+    r"\*|(?:yes\W+)?(?:all |our |every |each |the |your )*(?:paid )?(?:prices?|pricing|plans?|subscriptions?|billing|licen[sc]es) "
+    r"(?:are|is|shown|listed|renews?) "
+    r"|(?:we (?:only )?(?:bill|charge)|you(?: are|.re|.ll be| will be) (?:only )?(?:billed|charged)|you (?:only )?pay) "
+    r"|(?:your|our) (?:\w+ )?(?:card|account|subscription|service) (?:is|will be) (?:billed|charged|month.to)"
+)
+TERMS_NOTE = re.compile(
+    r"\b(?:prices?|priced|pricing|plans|preise|prix|tarifs|precios|we charge|we bill|billed|charged|you pay)\b"
+    r"(?:,? (?!includes? |come |get )[^\W\d]+){0,5}?,? ((?:per|pro|par|por|for each)(?: [^. ]+){1,4})"
+    r"|^(?:simple,? |\W*)(per[- ](?:user|seat)(?: pricing)?(?:\W*$|(?:,| ?/| per| a) ?.{0,30}))"
+)
+ON_OFFER = r"saves?|discount|off|or|if|can|available|{month} free|\d+ ?%|{extras}|{rivals}|others?|most|enterprise"
+"""A note with these words is about a choice or an exception, and not about the prices shown."""
+AS_SHOWN = r"\W*(?:all )?prices? (?:\w+ ){0,2}(?:reflects?|based on|assumes?)|\* ?(?:when )?{billed_annually}, or"
+PERIOD_NOTE = (
+    r"({one_payment})|(?:{monthly}|{yearly}) (?:subscription|licen[sc]e|fee|pric(?:e|ing))s?|^\*.{0,20}per {year}"
+)
+
+
+@dataclass(frozen=True)
+class Defaults:
+    has_switch: bool = False
+    billing: Billing = "unknown"
+    """The side of the switch that is on, or else what a note says of all plans."""
+    dollar: str = "USD"
+    terms: Terms = field(default_factory=Terms)
+    currency: str | None = None
+    """For an amount with no sign: the currency of all the others, if they agree."""
+
+
+def read_defaults(survey: Survey, inside: set[Line]) -> Defaults:
+    """For the plans whose cards hold the lines `inside`."""
+    page, priced = survey.page, {offer.amount.line for offer in survey.offers if not offer.aside}
+    first, last = min(line.number for line in inside), max(line.number for line in inside)
+    around = page.lines[max(first - SWITCH_LINES, 0) : last + 4]
+    shown = [offer for offer in survey.headlines if offer.amount.line in inside]
+    notes = _notes([line for line in page.lines if line not in inside and line not in priced], around)
+    if len({"*" in page.quote(offer.lines) for offer in shown if offer.amount.value}) > 1:
+        # The footnote is about some of the prices.
+        notes = [note for note in notes if not note.startswith("*")]
+    terms = _noted_terms(notes, [line for line in around if line not in priced], [offer.terms for offer in shown])
+    dollar, currency = _currencies(survey)
+    if side := read_switch([line for line in around if line.number < first + 12 or line not in inside], priced):
+        return Defaults(True, side, dollar, terms, currency)
+    titles = (line.text.lower() for line in around if line.heading and line not in inside)
+    titled = words("(?:{monthly}|{yearly}) plans")
+    sides: set[Billing] = {side_of(title) or "unknown" for title in titles if titled.fullmatch(title)}
+    billed = words("{billed_annually}|{billed_monthly}")
+    said: set[Billing] = sides | {read_terms(note).billing for note in notes if billed.search(note)}
+    return Defaults(len(sides) == 2, said.pop() if len(said) == 1 else "unknown", dollar, terms, currency)
+
+
+def _currencies(survey: Survey) -> tuple[str, str | None]:
+    """What "$" stands for, and the currency that all the amounts with a sign share."""
+    amounts, dollar = [offer.amount for offer in survey.offers if offer.amount.sign], "USD"
+    if any(amount.sign == "$" for amount in amounts):
+        named = (line.text.lower() for line in survey.page.lines if DOLLAR_HINT.search(line.text))
+        codes = {match.lastgroup or "" for text in named for match in DOLLAR_NOTE.finditer(text)}
+        dollar = codes.pop() if len(codes) == 1 else dollar
+    signed = {dollar if amount.sign == "$" else amount.currency for amount in amounts}
+    return dollar, signed.pop() if len(signed) == 1 else None
+
+
+def _notes(lines: list[Line], around: list[Line]) -> list[str]:
+    """The sentences near the plans, and those elsewhere that speak for all of them."""
+    sentences = (
+        sentence
+        for line in lines
+        if not line.chrome and line.text[-1] != "?"
+        for sentence in line.text[:400].lower().split(". ")
+        if around[0].number <= line.number <= around[-1].number or GENERAL_NOTE.match(sentence)
+    )
+    # What follows "no" is not so, and what comes before it stands: "Billed yearly, no hidden fees".
+    return [
+        words(r"not?|never|without|\w+n.t|instead|unlike").split(note)[0]
+        for note in sentences
+        if not words(ON_OFFER).search(note) or words(AS_SHOWN).match(note)
+    ]
+
+
+def _noted_terms(notes: list[str], around: list[Line], in_cards: list[Terms]) -> Terms:
+    """A note gives no seat unit where some cards name a unit, because the others then differ on purpose."""
+    found = [read_terms(match[1] or match[2]) for note in notes if (match := TERMS_NOTE.search(note))]
+    period: Period | None = next((terms.period for terms in found if terms.period), None)
+    if not period and not any(terms.period for terms in in_cards):
+        texts = (line.text.lower() for line in around if len(line.text) < 120 and not line.chrome)
+        matches = (words(PERIOD_NOTE).search(text) for text in texts if not words(f"{ON_OFFER}|not?").search(text))
+        periods: set[Period | None] = {
+            "once" if match[1] else read_terms(match[0]).period for match in matches if match
+        }
+        period = periods.pop() if len(periods) == 1 else None
+    counted = any(terms.per_seat or terms.unit for terms in in_cards)
+    return Terms(period, per_seat=not counted and any(terms.per_seat for terms in found))
