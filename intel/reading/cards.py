@@ -1,17 +1,16 @@
 """What a plan's part of a page is, whatever its layout."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice
+from itertools import accumulate, islice, takewhile
 
 from intel.reading.layout import CONTROL, Box, Line
 from intel.reading.names import NAME_END, Name, alike, read_name, same_template
 from intel.reading.offers import Offer, read_offers
 from intel.reading.page import Page
-from intel.reading.vocabulary import plain, words
+from intel.reading.vocabulary import anywhere, plain, words
 from intel.schema.plans import PlanKind
 
 MAX_CARD_LINES = 250
@@ -34,6 +33,8 @@ class Card:
     """The lines that could be its name, best first."""
     boxes: list[Box] = field(default_factory=list[Box])
     column: bool = False
+    in_price_place: Line | None = None
+    """Words that stand where the cheaper cards beside this one have their amounts."""
 
     @property
     def name(self) -> Name:
@@ -50,9 +51,7 @@ class Card:
 
     @property
     def has_list(self) -> bool:
-        return (
-            sum("li" in (box.tag, (box.parent or box).tag) for box in (line.pieces[0].box for line in self.lines)) > 1
-        )
+        return sum(map(_is_item, self.lines)) > 1
 
     def is_twin_of(self, model: "Card") -> bool:
         same_class = self.name.box.element.get("class") == model.name.box.element.get("class")
@@ -67,8 +66,9 @@ def is_headline(offer: Offer) -> bool:
 
 
 def says_free(line: Line) -> bool:
-    statement = words(r"\W*{free_statement}\W*")
-    return len(line.text) < 50 and any(statement.fullmatch(part) for part in NAME_END.split(line.text.lower()))
+    if len(line.text) >= 50 or not anywhere("{free}").search(text := line.text.lower()):
+        return False
+    return any(map(words(r"\W*{free_statement}\W*").fullmatch, NAME_END.split(text)))
 
 
 def says_contact(line: Line) -> bool:
@@ -118,7 +118,7 @@ def described_kind(card: Card) -> tuple[PlanKind, Line] | None:
         text = line.text[:400].lower()
         if found := words(IN_PASSING).search(text):
             return "free" if found["free"] else "usage" if found["usage"] else "contact", line
-    return None
+    return ("contact", card.in_price_place) if card.in_price_place else None
 
 
 def unpriced_kind(card: Card) -> PlanKind | None:
@@ -127,6 +127,17 @@ def unpriced_kind(card: Card) -> PlanKind | None:
         return "usage" if lead.metered else None if lead.amount.value else "free"
     stated = stated_kind(card) or described_kind(card)
     return stated[0] if stated else None
+
+
+def _is_superseded(name: Name, names: list[Name]) -> bool:
+    """Whether another title of its rank follows further down, so that the price below both is that one's."""
+    rank, number = name.line.heading, name.line.number
+    return bool(rank) and any(other.line.heading == rank and other.line.number > number + 2 for other in names)
+
+
+def _is_item(line: Line) -> bool:
+    box = line.pieces[0].box
+    return not line.heading and "li" in (box.tag, (box.parent or box).tag)
 
 
 def _leads_to_sales(box: Box) -> bool:
@@ -144,14 +155,13 @@ class Survey:
         self.page = page
         self.offers = read_offers(page)
         self.headlines = [offer for offer in self.offers if is_headline(offer)]
-        self._numbers = [offer.amount.line.number for offer in self.offers]
+        on_line = Counter(offer.amount.line.number for offer in self.offers)
+        self._counts = list(accumulate(on_line.get(number, 0) for number in range(len(page.lines) + 1)))
+        """For each line's number, how many offers stand on it and above it."""
         self._names: dict[Line, Name | None] = {}
 
     def offers_in(self, lines: list[Line]) -> list[Offer]:
-        if not lines:
-            return []
-        start, end = (bisect_left(self._numbers, number) for number in (lines[0].number, lines[-1].number + 1))
-        return self.offers[start:end]
+        return self.offers[self._counts[lines[0].number - 1] : self._counts[lines[-1].number]] if lines else []
 
     def card(self, boxes: list[Box], model: Name | None = None) -> Card | None:
         """The card that these neighbouring boxes make, if something in them could be a name or looks like the model."""
@@ -165,7 +175,12 @@ class Survey:
             card.names = [name for name in names if name and same_template(name.box, model.box)][:1]
             return card if card.names else None
         priced = card.lead.amount.line.number - lines[0].number + 1 if card.lead else NAME_LINES
-        card.names = self.names_in(lines[: min(priced, NAME_LINES)])
+        head = lines[: min(priced, NAME_LINES)]
+        # A card may be a list, but one that begins otherwise has only features in its list.
+        card.names = self.names_in(
+            head if _is_item(head[0]) else list(takewhile(lambda line: not _is_item(line), head))
+        )
+        card.names = [name for name in card.names if not _is_superseded(name, card.names)]
         if priced <= 3 and not any(not name.weak for name in card.names):
             below = self.names_in(lines[priced : priced + 3])
             card.names = [name for name in below if name.score >= 2 and not name.weak] + card.names
@@ -181,7 +196,8 @@ class Survey:
         return self._names[line]
 
     def _name_end(self, line: Line) -> int:
-        return next((offer.amount.start for offer in self.offers_in([line])), len(line.text))
+        offers = self.offers_in([line])
+        return offers[0].amount.start if offers else len(line.text)
 
 
 def quote_offer(survey: Survey) -> Line | None:

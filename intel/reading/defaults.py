@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from intel.reading.cards import Survey
 from intel.reading.layout import Line
 from intel.reading.money import DOLLARS
-from intel.reading.switch import read_switch, side_of
-from intel.reading.terms import Terms, read_terms
+from intel.reading.switch import read_switch, selected_terms, side_of
+from intel.reading.terms import Terms, is_caption, read_terms
 from intel.reading.vocabulary import words
 from intel.schema.plans import Billing, Period
 
@@ -31,7 +31,8 @@ DOLLAR_NOTE = re.compile(
     r"(?:pric(?:es?|ing)|amounts?|plans|fees|billed|charged|prix|precios|valores)\b[^.$]{0,30}\b(?:in|en|are) \(?\$?"
     rf"(?:{ANY_DOLLAR})\b"
 )
-GENERAL_NOTE = re.compile(
+GENERAL_NOTE = (
+    r"(?:alle|die|tous les|les|todos los|los|tutti i|i) {pricing} |\(\d\) |"
     r"\*|(?:yes\W+)?(?:all |our |every |each |the |your )*(?:paid )?(?:prices?|pricing|plans?|subscriptions?|billing|licen[sc]es) "
     r"(?:are|is|shown|listed|renews?) "
     r"|(?:we (?:only )?(?:bill|charge)|you(?: are|.re|.ll be| will be) (?:only )?(?:billed|charged)|you (?:only )?pay) "
@@ -43,6 +44,7 @@ TERMS_NOTE = re.compile(
     r"|^(?:simple,? |\W*)(per[- ](?:user|seat)(?: pricing)?(?:\W*$|(?:,| ?/| per| a) ?.{0,30}))"
 )
 ON_OFFER = r"saves?|discount|off|or|if|can|available|{month} free|\d+ ?%|{extras}|{rivals}|others?|most|enterprise"
+ON_OFFER += "|switch|sparen?|rabatt|können|wahlweise|réduction|économisez|pouvez|descuento|ahorras?|puedes|korting|kunt"
 """A note with these words is about a choice or an exception, and not about the prices shown."""
 AS_SHOWN = r"\W*(?:all )?prices? (?:\w+ ){0,2}(?:reflects?|based on|assumes?)|\* ?(?:when )?{billed_annually}, or"
 PERIOD_NOTE = (
@@ -75,6 +77,8 @@ def read_defaults(survey: Survey, inside: set[Line]) -> Defaults:
     dollar, currency = _currencies(survey)
     if side := read_switch([line for line in around if line.number < first + 12 or line not in inside], priced):
         return Defaults(True, side, dollar, terms, currency)
+    if chosen := selected_terms(page):
+        return Defaults(True, chosen.billing, dollar, chosen.filled(terms), currency)
     titles = (line.text.lower() for line in around if line.heading and line not in inside)
     titled = words("(?:{monthly}|{yearly}) plans")
     sides: set[Billing] = {side_of(title) or "unknown" for title in titles if titled.fullmatch(title)}
@@ -99,13 +103,13 @@ def _notes(lines: list[Line], around: list[Line]) -> list[str]:
     sentences = (
         sentence
         for line in lines
-        if not line.chrome and line.text[-1] != "?"
+        if not line.chrome and line.text[-1] != "?" and len(line.text) > 7
         for sentence in line.text[:400].lower().split(". ")
-        if around[0].number <= line.number <= around[-1].number or GENERAL_NOTE.match(sentence)
+        if around[0].number <= line.number <= around[-1].number or words(GENERAL_NOTE).match(sentence)
     )
     # What follows "no" is not so, and what comes before it stands: "Billed yearly, no hidden fees".
     return [
-        words(r"not?|never|without|\w+n.t|instead|unlike").split(note)[0]
+        words(r"not?|never|without|kein\w*|nicht|pas|geen|\w+n.t|instead|unlike").split(note)[0]
         for note in sentences
         if not words(ON_OFFER).search(note) or words(AS_SHOWN).match(note)
     ]
@@ -114,6 +118,7 @@ def _notes(lines: list[Line], around: list[Line]) -> list[str]:
 def _noted_terms(notes: list[str], around: list[Line], in_cards: list[Terms]) -> Terms:
     """A note gives no seat unit where some cards name a unit, because the others then differ on purpose."""
     found = [read_terms(match[1] or match[2]) for note in notes if (match := TERMS_NOTE.search(note))]
+    found += [read_terms(note) for note in notes if is_caption(note) and words("{per_seat}").search(note)]
     period: Period | None = next((terms.period for terms in found if terms.period), None)
     if not period and not any(terms.period for terms in in_cards):
         texts = (line.text.lower() for line in around if len(line.text) < 120 and not line.chrome)

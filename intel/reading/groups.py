@@ -2,11 +2,20 @@
 
 from dataclasses import dataclass
 
-from intel.reading.cards import Card, Survey, agree_on_names, described_kind, is_for_enterprises, says_free, stated_kind
+from intel.reading.cards import (
+    NAME_LINES,
+    Card,
+    Survey,
+    agree_on_names,
+    described_kind,
+    is_for_enterprises,
+    says_free,
+    stated_kind,
+)
 from intel.reading.columns import cells_of, column_cards, table_rows
 from intel.reading.layout import Box, Line
 from intel.reading.names import alike, same_template
-from intel.reading.vocabulary import plain, words
+from intel.reading.vocabulary import count_words, plain, words
 
 MAX_CARDS = 40
 MAX_SIBLINGS = 500
@@ -63,10 +72,13 @@ def find_groups(survey: Survey, anchors: list[Box]) -> list[Group]:
 
 def _own_card(survey: Survey, boxes: list[Box], holders: Holders) -> Card | None:
     """These boxes as one card, unless they begin with cards of their own."""
+    inner = [group for box in boxes for group in holders.get(box, ())]
+    if any(not group.weak and _is_full(group) for group in inner):
+        return None
     card = survey.card(boxes)
     if not card:
         return None
-    nested = [group for box in boxes for group in holders.get(box, ()) if not _is_detail(group, card)]
+    nested = [group for group in inner if not _is_detail(group, card)]
     first = min((group.start for group in nested), default=None)
     if first is None:
         return card
@@ -75,6 +87,11 @@ def _own_card(survey: Survey, boxes: list[Box], holders: Holders) -> Card | None
     if card.lead and card.lead.amount.line.number < first:
         return card
     return card if any(says_free(line) for line in card.lines[:8] if line.number < first) else None
+
+
+def _is_full(group: Group) -> bool:
+    """Whether it has several cards with a price and a button each, which no one plan holds."""
+    return sum(bool(card.lead) and card.has_button for card in group.cards) > 1
 
 
 def _is_detail(group: Group, card: Card) -> bool:
@@ -102,9 +119,14 @@ def _sibling_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
     if not 1 < len(children) <= len(survey.page.lines_in(box)):
         return []
     priced = {child: _own_card(survey, [child], holders) for child in children if child in holders}
-    if not any(priced.values()):
+    models = [card for card in priced.values() if card]
+    if not models:
         return []
-    cards = [card for child in children if (card := priced.get(child) or _own_card(survey, [child], holders))]
+    rest = {
+        child for child in children if child not in priced and any(_may_match(survey, child, card) for card in models)
+    }
+    found = (_own_card(survey, [child], holders) if child in rest else priced.get(child) for child in children)
+    cards = [card for card in found if card]
     if cards and cards[0].boxes[0].tag == "tr":
         header = cells_of(table_rows(cards[0].boxes[0])[0])
         for card in cards:
@@ -124,6 +146,20 @@ def _sibling_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
         else []
     )
     return twins if len({plain(card.name.text) for card in twins if card.lead}) > 1 else []
+
+
+def _may_match(survey: Survey, box: Box, model: Card) -> bool:
+    """A quick look at a box with no price, before its names are read."""
+    lines = survey.page.lines_in(box)
+    fewer, more = sorted((len(lines), len(model.lines)))
+    if more > 4 * fewer + 15:
+        return False
+    boxes = (piece.box for line in lines[:NAME_LINES] for piece in line.pieces[:3])
+    return any(
+        alike(each, name.box) and (each.heading or box.tag == model.boxes[0].tag)
+        for each in boxes
+        for name in model.names
+    )
 
 
 def _headed_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
@@ -194,7 +230,22 @@ def _completed(survey: Survey, peers: list[Card], siblings: list[Box], holders: 
             or (alike(box, model.boxes[0]) and len(card.lines) > 2 and len(card.name.text.split()) <= 3)
         ):
             by_box[box] = card
-    return [by_box[box] for box in siblings if box in by_box]
+    cards = [by_box[box] for box in siblings if box in by_box]
+    _mark_quoted(cards)
+    return cards
+
+
+def _mark_quoted(cards: list[Card]) -> None:
+    """In any language, the last card is sold by quote if it has words in place of a price, and a button."""
+    *_, before, last = [None, None, *cards]
+    if not (before and last and before.lead and before.lead.amount.value) or last.offers or not last.has_button:
+        return
+    place = before.lead.amount.line.number - before.name.line.number + last.lines.index(last.name.line)
+    line = last.lines[place] if 0 < place < len(last.lines) else last.name.line
+    in_list = "li" in (line.pieces[0].box.tag, (line.pieces[0].box.parent or line.pieces[0].box).tag)
+    undecided = words(r"{badge}|soon|tb[ad]|loading|.*\d").search(line.text.lower())
+    if line is not last.name.line and 1 < count_words(line.text) < 5 and not (in_list or undecided):
+        last.in_price_place = line
 
 
 def _says_cost(card: Card) -> bool:

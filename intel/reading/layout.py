@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from lxml import etree
 
@@ -22,11 +21,12 @@ def _tags(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-UNSEEN = _tags("script style noscript template title meta link iframe object canvas video audio select textarea svg")
+UNSEEN = _tags("script style noscript template title meta link iframe object canvas video audio select textarea")
 INLINE = _tags(
     "span b strong i em u s del strike ins small big sup sub font abbr bdi bdo cite code data dfn kbd mark q samp time "
     "tt var wbr nobr img svg picture source input use output"
 )
+LANDMARKS = _tags("nav header footer")
 CONTROLS = _tags("a button label")
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 STRUCK, RAISED, HIDDEN, CONTROL = 1, 2, 4, 8
@@ -62,7 +62,7 @@ class Box:
         self.start = self.end = start
         self.children: list[Box] = []
         self.depth: int = parent.depth + 1 if parent else 0
-        self.style: int = parent.style if parent else 0
+        self.style: int = (parent.style if parent else 0) | TAG_STYLES.get(tag, 0)
         self.heading: int = HEADINGS.get(tag) or (parent.heading if parent else 0)
         self.hint = ""
         """For a price that a switch keeps in an attribute: the attribute's name."""
@@ -85,7 +85,8 @@ class Box:
             waiting.extend(reversed(box.children))
 
 
-class Piece(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Piece:
     """One run of text in one element."""
 
     text: str
@@ -116,7 +117,7 @@ class Line:
 
 def _icon_words(element: Element) -> tuple[str, str]:
     """An icon's label, and the names of its picture."""
-    inner = {child.tag: child for child in reversed(element)}
+    inner = {child.tag: child for child in element.iterchildren("title", "use", reversed=True)} if len(element) else {}
     title, use = inner.get("title"), inner.get("use")
     label = element.get("aria-label") or element.get("alt") or element.get("title")
     label = label or (title is not None and title.text) or ""
@@ -161,11 +162,19 @@ class Layout:
         if box.depth > MAX_DEPTH:
             raise InputError(f"The page nests its elements more than {MAX_DEPTH} deep.")
         element = box.element
-        if text := element.text:
-            self._add_text(text, box)
-        for child in element:
+        text = element.text
+        for child in element[:] if len(element) else ():
+            if text:
+                if text.isspace():
+                    self._space = True
+                else:
+                    self._add_text(text, box)
             self._add_element(child, box)
-            if text := child.tail:
+            text = child.tail
+        if text:
+            if text.isspace():
+                self._space = True
+            else:
                 self._add_text(text, box)
         box.end = len(self.pieces)
 
@@ -174,20 +183,22 @@ class Layout:
         self._elements += 1
         if self._elements > MAX_ELEMENTS:
             raise InputError(f"The page has more than {MAX_ELEMENTS:,} elements.")
-        if not isinstance(tag, str) or (tag in UNSEEN and tag != "svg" and element.get("x-if") is None):
+        if not isinstance(tag, str) or (tag in UNSEEN and element.get("x-if") is None):
             return
         box = Box(element, tag, parent, len(self.pieces))
-        names = self._read_attributes(box)
+        attributes = element.items()
+        names = self._read_attributes(box, attributes) if attributes or tag in LANDMARKS else ""
         block = tag not in INLINE and not (tag in CONTROLS and self._in_sentence(element, parent))
         if block and self._line:
             self._end_line()
         if tag == "td" or tag == "th":
             self._marks.append("|" if parent.children else "")
-        drawn = tag == "svg" or (bool(names) and _is_icon_font(element, names))
+        drawn = tag == "svg" or (names != "" and not len(element) and _is_icon_font(element.text, names))
         if not drawn:
             self._fill(box)
         if block:
-            self._end_line()
+            if self._line:
+                self._end_line()
             if self._stored:
                 self._add_stored(box)
         if box.end > box.start:
@@ -200,11 +211,9 @@ class Layout:
             return
         parent.children.append(box)
 
-    def _read_attributes(self, box: Box) -> str:
-        element, tag = box.element, box.tag
-        box.style |= TAG_STYLES.get(tag, 0)
-        names, role = "", None
-        for key, value in element.items():
+    def _read_attributes(self, box: Box, attributes: list[tuple[str, str]]) -> str:
+        tag, names, role = box.tag, "", None
+        for key, value in attributes:
             if key == "class" or key == "style" or key == "id":
                 style, landmark = self._styles.get(value) or self._styles.setdefault(value, _read_style(value))
                 box.style |= style
@@ -218,7 +227,7 @@ class Layout:
                 self.links.append(box)
             elif key[:5] == "data-" and len(value) < 40 and STORED_KEY.match(key) and STORED_VALUE.match(value):
                 self._stored = [*self._stored, (key, value)][:MAX_STORED]
-        if role or tag in ("nav", "header", "footer"):
+        if role or tag in LANDMARKS:
             self.landmarks.append(box)
         return names
 
@@ -249,9 +258,6 @@ class Layout:
             self._marks.append(f"[{box.icon}]")
 
     def _add_text(self, raw: str, box: Box) -> None:
-        if raw.isspace():
-            self._space = True
-            return
         text = " ".join(raw.split())
         if not text.isprintable() and not (text := " ".join(text.translate(INVISIBLE).split())):
             return
@@ -291,12 +297,9 @@ def _read_style(value: str) -> tuple[int, bool]:
     return STRUCK * bool(struck) | HIDDEN * bool(hidden) | RAISED * bool(cents), landmark
 
 
-def _is_icon_font(element: Element, names: str) -> bool:
+def _is_icon_font(text: str | None, names: str) -> bool:
     """Such a font draws a picture for a word, or for a character of the private use area."""
-    text = element.text
-    return bool(
-        text and not len(element) and ("material-" in names or (len(text) == 1 and "\ue000" <= text <= "\uf8ff"))
-    )
+    return bool(text and ("material-" in names or (len(text) == 1 and "\ue000" <= text <= "\uf8ff")))
 
 
 def _continues(last: str, text: str, box: Box) -> bool:

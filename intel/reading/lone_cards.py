@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from intel.reading.cards import NAME_LINES, Card, Survey, says_free, stated_kind, unpriced_kind
+from intel.reading.cards import NAME_LINES, Card, Survey, says_free, unpriced_kind
 from intel.reading.groups import MAX_CARDS, MAX_SIBLINGS
 from intel.reading.layout import CONTROL, Line
 from intel.reading.names import Name, alike, same_template
@@ -14,7 +14,11 @@ from intel.reading.vocabulary import count_words, plain, words
 
 MAX_LONE_CARD_LINES = 80
 MAX_SECTION_LINES = 15
-APART = "{tier}|^(?:dedicated|life ?time|private cloud|custom(?= plan|$))"
+APART_WORD = "{tier}|^(?:dedicated|life ?time|private cloud|custom(?= plan|$)|plano |offre |formule )"
+APART = (
+    rf"(?:\w+ )?(?:{APART_WORD})(?: plans?| edition| tier| solutions?| cloud| server| package| licen[sc]e|プラン)?"
+    r"|(?:plano|offre|formule)(?: \w+){1,2}"
+)
 TITLE_BREAK = re.compile(r" [-–—|·:•] |: ")
 PAGE_TITLE = "(?!plan|pa[ck]|licen|subscr|member|abon|edition|プラン){pricing}|{rivals}"
 SECTION_TITLE = (
@@ -72,35 +76,38 @@ def _plans_beside(survey: Survey, cards: list[Card], taken: set[Line]) -> list[C
         if line in taken or line.chrome or len(line.text) > 60:
             continue
         likely = alike(line.pieces[-1].box, model.name.box) or alike(line.pieces[0].box, model.name.box)
-        name = survey.name_on(line) if likely or words(APART).search(line.text.lower()) else None
+        name = survey.name_on(line) if likely or words(APART_WORD).search(line.text.lower()) else None
         if not name or plain(name.text) in known:
             continue
-        tier = words(
-            rf"(?:\w+ )?(?:{APART})(?: plans?| edition| tier| solutions?| cloud| server| package| licen[sc]e)?"
-        ).fullmatch(name.text.lower())
-        card = _grow(survey, line, taken, named=True) if tier or name.looks_like(model.name) else None
-        if not card or len(card.lines) < 3 or card.boxes[0].tag == "tr" or is_sideline(survey, card.lines[0].number):
-            continue
-        twin = card.is_twin_of(model) and same_template(card.boxes[0], model.boxes[0])
-        extra = words("{extras}").search(" ".join(line.text for line in card.lines[:3] if len(line.text) < 40).lower())
-        priced = card.lead and card.lead.amount.value
-        if not twin and unpriced_kind(card) == "free" and "free" in map(unpriced_kind, cards):
-            continue
-        if priced and card.lead and model.lead and card.has_button and name.looks_like(model.name):
-            twin = twin or (
-                same_template(card.lead.amount.box, model.lead.amount.box)
-                and card.lead.terms.period == model.lead.terms.period
-            )
-        elif twin and not card.lead:
-            twin = len(name.text.split()) <= 3
-        if (
-            (tier or (twin and (priced or not card.lead)))
-            and not (extra or is_menu(card.lines))
-            and (card.lead or card.has_button)
-        ):
+        called_plan = bool(words(APART).fullmatch(name.text.lower()))
+        card = _grow(survey, line, taken, named=True) if called_plan or name.looks_like(model.name) else None
+        if card and _stands_as_plan(survey, card) and _joins(card, cards, called_plan):
             found.append(card)
             taken.update(card.lines)
     return found
+
+
+def _stands_as_plan(survey: Survey, card: Card) -> bool:
+    if len(card.lines) < 3 or card.boxes[0].tag == "tr" or not (card.lead or card.has_button):
+        return False
+    extra = words("{extras}").search(" ".join(line.text for line in card.lines[:3] if len(line.text) < 40).lower())
+    return not (extra or is_menu(card.lines) or is_sideline(survey, card.lines[0].number))
+
+
+def _joins(card: Card, cards: list[Card], called_plan: bool) -> bool:
+    """Whether a card is named as a plan or built like the others. A second free plan must be built like them."""
+    model = cards[0]
+    twin = card.is_twin_of(model) and same_template(card.boxes[0], model.boxes[0])
+    if not (card.lead and card.lead.amount.value):
+        second_free = unpriced_kind(card) == "free" and "free" in map(unpriced_kind, cards)
+        unpriced_twin = twin and not card.lead and count_words(card.name.text) <= 3
+        return unpriced_twin or (called_plan and (twin or not second_free))
+    same_price_style = (
+        model.lead
+        and same_template(card.lead.amount.box, model.lead.amount.box)
+        and card.lead.terms.period == model.lead.terms.period
+    )
+    return called_plan or twin or bool(same_price_style and card.has_button)
 
 
 def only_plans(survey: Survey, *, about_pricing: bool) -> list[Card]:
@@ -170,7 +177,7 @@ def _grow(survey: Survey, line: Line, taken: set[Line], *, named: bool) -> Card 
             break
         if card and _is_parted(card, line):
             break
-        if card and (card.lead or (named and stated_kind(card))):
+        if card and (card.lead or (named and unpriced_kind(card))):
             best = card
             if len(lines) > 4 and card.has_button and (card.name.score >= 2 or card.has_list):
                 break

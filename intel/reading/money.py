@@ -13,7 +13,7 @@ CODES = (
     "JOD BDT LKR NPR PEN UYU DOP CRC GTQ BGN RSD ISK KZT BYN"
 )
 SIGNS = {code: code for code in CODES.split()} | {
-    **{"$": "USD", "US$": "USD", "$US": "USD", "＄": "USD", "dollars": "USD", "ドル": "USD"},
+    **{"$": "USD", "US$": "USD", "US $": "USD", "$US": "USD", "＄": "USD", "dollars": "USD", "ドル": "USD"},
     **{"C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "S$": "SGD", "HK$": "HKD", "NT$": "TWD"},
     **{"R$": "BRL", "MX$": "MXN", "€": "EUR", "Euro": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP"},
     **{"¥": "JPY", "￥": "JPY", "円": "JPY", "元": "CNY", "₩": "KRW", "원": "KRW", "₹": "INR", "Rs": "INR"},

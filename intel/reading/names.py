@@ -8,6 +8,8 @@ from intel.reading.terms import other_words
 from intel.reading.vocabulary import count_words, words
 
 NAME_END = re.compile(r"(?<!\d) [-–—·|•] |(?<=\d) [-–—·|•] (?!\d)|: | ?[(（]|, ")
+LETTER = re.compile(r"\w")
+SENTENCES = re.compile(r"[^\W\d]{3}\. |\d\. \w+$")
 NAME_TRIM = re.compile(r"^[^\w(]+|[^\w+)™®]+$")
 TITLES = r"paid|net|flat|base|one|value|total|start up|(?:per )?{seat}|(?:for|für|pour|para)(?: \w+){1,2}"
 """Terms or descriptions elsewhere, and names in a heading."""
@@ -52,12 +54,14 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
 
     A trusted line stands where other cards have their names, so its words need not look like one.
     """
-    if not end or (end > 60 and len(line.pieces) == 1 and not NAME_END.search(line.text, 0, 55)):
+    if not end or line.chrome or line.noise:
         return None
-    pieces = [piece for piece in line.pieces[:12] if piece.offset < end and re.search(r"\w", piece.text)]
+    if len(line.pieces) == 1 and line.text.count(" ", 0, end) > 7 and not NAME_END.search(line.text, 0, 55):
+        return None
+    pieces = [piece for piece in line.pieces[:12] if piece.offset < end and LETTER.search(piece.text)]
     while len(pieces) > 1 and words("{badge}").fullmatch(pieces[0].text.lower()):
         del pieces[0]
-    if not pieces or line.chrome or line.noise or pieces[0].box.style & STRUCK:
+    if not pieces or pieces[0].box.style & STRUCK:
         return None
     stop = min([end, *(piece.offset for piece in pieces[1:] if _is_annex(piece))])
     whole = line.text[pieces[0].offset : stop][:200].strip()
@@ -93,11 +97,7 @@ def _is_annex(piece: Piece) -> bool:
 
 def _can_name(text: str, whole: str) -> bool:
     count = count_words(text)
-    if (
-        count > 5
-        or re.search(r"[^\W\d]{3}\. |\d\. \w+$", text)
-        or (whole.endswith((".", "!", ":", "。")) and count > 2)
-    ):
+    if count > 5 or SENTENCES.search(text) or (whole.endswith((".", "!", ":", "。")) and count > 2):
         return False
     if words(PLAIN_NAMES).fullmatch(text) or (len(text) == 1 and text.isalpha()):
         return True

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from intel.reading.layout import CONTROL, HIDDEN, Box, Line
 from intel.reading.money import Amount, bare_amount, find_amounts
 from intel.reading.page import Page
-from intel.reading.terms import Terms, billing_clause, is_term_line, names_term, other_words, read_terms
+from intel.reading.terms import Terms, billing_clause, is_caption, is_term_line, names_term, other_words, read_terms
 from intel.reading.vocabulary import words
 
 CONTEXT_CHARACTERS = 120
@@ -200,7 +200,7 @@ def _read_neighbours(page: Page, offers: list[Offer], priced: dict[int, list[Amo
     first, last = offers[0], offers[-1]
     number = first.amount.line.number
     above = page.lines[number - 2]
-    text = above.text.lower() if number > 1 and above.number not in priced and len(above.text) < 40 else ""
+    text = above.text.lower() if number > 1 and above.number not in priced and len(above.text) < 60 else ""
     if text and _cell(above.pieces[0].box) is not _cell(first.amount.box):
         text = ""
     label = bool(text) and above.number not in used and _is_label(above, first)
@@ -258,6 +258,7 @@ def _is_label(line: Line, offer: Offer) -> bool:
         names_term(text)
         or bool(words(r"{starting}\W*").fullmatch(text))
         or (text.startswith("per ") and not other_words(text))
+        or (not line.heading and not text[0].isdigit() and is_caption(text))
     )
 
 

@@ -38,12 +38,13 @@ def _card_terms(card: Card, lead: Offer) -> Terms:
     short = [line.text.lower() for line in card.lines[:40] if len(line.text) < 40 and not card.column]
     by_seat = words(r"\W*(?:(?:pay|pric\w+|billed|charged) {per_seat}|{per_seat}(?: pricing| billing|, .*)?\W*$)")
     by_term = words(
-        r"\W*(?:only |nur |{per_seat}, )?(?:{billed_annually}|{billed_monthly})(?: only| required)?\W*"
+        r"\W*(?:only |nur |{per_seat}, )?(?:{billed_annually}|{billed_monthly})(?: only| required|のみ)?(?:\W*|[(（].*)"
         r"|(?:{monthly}|{yearly}) only"
     )
-    said: set[Billing] = {Terms().labelled(text).billing for text in short if by_term.search(text)}
     alone = sum(not offer.aside for offer in card.offers) == 1
-    billing = said.pop() if len(said) == 1 and alone and any(map(by_term.fullmatch, short)) else named.billing
+    stated = short if alone and any(map(by_term.fullmatch, short)) else []
+    said: set[Billing] = {Terms().labelled(text).billing for text in stated if by_term.search(text)}
+    billing = said.pop() if len(said) == 1 else named.billing
     period = None if named.period == "other" else named.period
     if not period and alone and any(map(words("{one_payment}").search, short)):
         period = "once"
@@ -86,6 +87,8 @@ def _is_variant(offer: Offer, chosen: list[Offer], card: Card) -> bool:
     other_term = terms.billing not in ("unknown", lead.terms.billing) or terms.period not in (None, lead.terms.period)
     if (other_term and (same_scale or yearly_scale)) or (11.5 < ratio < 12.5 and not terms.period):
         return offer.other_words <= (5 if near else 1)
+    if lead.former and amount.line is lead.amount.line:
+        return True
     if not near or offer.other_words > 2:
         return False
     if offer.afterwards:

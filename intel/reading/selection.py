@@ -40,15 +40,19 @@ def find_cards(survey: Survey) -> list[Card]:
 
 def _unpriced_groups(survey: Survey, taken: set[Line]) -> list[Group]:
     """Sets of plans that show no amount. With so little to go on, they need a usual name or lists of features."""
-    lines = (line for line in survey.page.lines if len(line.text) < 40 and not line.chrome and line not in taken)
-    lines = (line for line in lines if len(line.text) < 20 or line.pieces[0].box.style & CONTROL)
+    short = [line for line in survey.page.lines if len(line.text) < 40 and not line.chrome and line not in taken]
+    if taken and not any(words("{tier}").search(line.text.lower()) and survey.name_on(line) for line in short):
+        return []
+    lines = (line for line in short if len(line.text) < 20 or line.pieces[0].box.style & CONTROL)
     sign = words("{demo}|enterprise(?: plan| edition)?$")
     anchors = (line.pieces[0].box for line in lines if says_contact(line) or sign.match(line.text.lower()))
     groups = find_groups(survey, list(islice(anchors, MAX_CARDS)))
     groups = [group for group in groups if all(taken.isdisjoint(card.lines) for card in group.cards)]
     groups = [group for group in groups if not any(is_menu(card.lines) for card in group.cards)]
     return [
-        group for group in groups if _share_tiers(group) or (not taken and all(card.has_list for card in group.cards))
+        group
+        for group in groups
+        if _share_tiers(group) or (not taken and all(card.has_list or len(card.lines) > 4 for card in group.cards))
     ]
 
 
@@ -84,7 +88,9 @@ def _share_periodic(group: Group) -> float:
         for card in group.cards
         if (lead := card.lead) and lead.amount.value
     ]
-    return sum(lead.terms.period in ("month", "year", "once") for lead in leads) / max(len(leads), 1)
+    return sum(
+        lead.terms.period in ("month", "year", "once") or lead.terms.billing != "unknown" for lead in leads
+    ) / max(len(leads), 1)
 
 
 def _share_tiers(group: Group) -> float:

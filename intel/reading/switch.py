@@ -4,6 +4,8 @@ import re
 from itertools import islice
 
 from intel.reading.layout import Box, Line, Piece
+from intel.reading.page import Page
+from intel.reading.terms import Terms
 from intel.reading.vocabulary import words
 from intel.schema.plans import Billing
 
@@ -30,6 +32,16 @@ def read_switch(lines: list[Line], priced: set[Line]) -> Billing | None:
                 small = (box for box in islice(piece.box.outwards(), 3) if box.end - box.start < 4)
                 alone = next((on for on in map(_is_ticked, small) if on is not None), alone)
     return None if alone is None else "annual" if alone else "monthly"
+
+
+def selected_terms(page: Page) -> Terms | None:
+    """The choice in a drop-down list of billing terms. Its options are not among the page's lines."""
+    for choice in page.root.element.iter("select"):
+        options = list(islice(choice.iter("option"), 6))
+        terms = [Terms().labelled((option.text or "")[:60].lower()) for option in options]
+        if {"monthly", "annual"} <= {each.billing for each in terms}:
+            return terms[next((at for at, option in enumerate(options) if option.get("selected") is not None), 0)]
+    return None
 
 
 def pane_billing(box: Box) -> Billing:

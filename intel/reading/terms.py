@@ -13,9 +13,10 @@ PERIOD_OF: dict[str, Period] = {"month": "month", "monthly": "month", "year": "y
 TERM_WORDS = "{monthly}|{yearly}|{month}|{year}|{once}|{seat}|{starting}|{filler}"
 UNIT = r"(?:/ ?|(?:per|pro|par|por) )(?!(?:{filler}|{month}|{year}|{once}|[my])(?!\w|,\d))(\w[\w,.]*(?: \w+)?)"
 OPENING = (
-    "/|⁄|(?:per|pro|par|por|billed|paid|when|if) |an? (?:{month}|{year})|one[- ]time|{one_payment}"
+    "/|⁄|(?:per|pro|je|par|por|billed|paid|when|if) |an? (?:{month}|{year})|one[- ]time|{one_payment}"
     "|(?:(?:on|with) (?:an? |the )?)?(?:{billed_annually}|{billed_monthly})"
 )
+BILLING_CLAUSE = r"(?:^|(?<=[.,·•|] )|(?<=[(（・]))(?:then )?(?:{billed_annually}|{billed_monthly})(?: only|のみ)?(?=\W*$|[.,(（]| [·•|(])"
 CHOICE = "saves?|free|or|available|option|switch"
 """Beside these words a billing term is on offer, and is not this price's."""
 
@@ -42,7 +43,9 @@ class Terms:
 
 
 def read_terms(text: str) -> Terms:
-    text = words(r"{promotion}|(?:\d+|one|a) (?:{year}|{month}) (?:\w+ ){0,2}(?:updates|support)").sub(" ", text)
+    text = words(r"{promotion}|(?:\d+|one|a) (?:{year}|{month}) (?:\w+ ){0,2}(?:updates|support)|{denied}").sub(
+        " ", text
+    )
     billing: Billing = "unknown"
     if found := words("(?P<annual>{billed_annually})|{billed_monthly}").search(text):
         if not words(CHOICE).search(text, 0, found.start()) and not words(
@@ -70,15 +73,23 @@ def other_words(text: str) -> int:
 
 def is_term_line(text: str) -> bool:
     """Whether a line is the small print of a price, such as "per user, billed yearly"."""
-    text = text.lstrip("(*-–, ")
+    text = text.lstrip("(（*-–, ")
     if len(text) > 90 or not text or (text[0].isdigit() and not words("{per_seat}|1[- ]{year} \\w+$").match(text)):
         return False
     return not other_words(text) or bool(words(OPENING).match(text) and read_terms(text) != Terms())
 
 
+def is_caption(text: str) -> bool:
+    """Whether words are about prices' terms and little else, as "Prices in euros per user" is."""
+    if len(text) > 120 or names_term(text) or not words("{per_seat}|{month}|{year}|{monthly}|{yearly}").search(text):
+        return False
+    rest, titled = words("{pricing}|euros?|dollars?|pesos \\w+").subn(" ", text.lstrip("(*†¹²123) "))
+    return other_words(rest) <= bool(titled)
+
+
 def billing_clause(text: str) -> str:
-    """The billing term at the end of other small print, as in "Minimum 5 users, billed yearly", or ""."""
-    found = len(text) < 90 and words(r"(?<=[.,·•|] )(?:then )?(?:{billed_annually}|{billed_monthly})\W*$").search(text)
+    """The billing term as a clause of other small print, as in "Minimum 5 users, billed yearly", or ""."""
+    found = len(text) < 90 and words(BILLING_CLAUSE).search(text)
     return found[0] if found and not words(r"save|off|or|{month} free|\d+ ?%").search(text) else ""
 
 

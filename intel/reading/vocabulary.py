@@ -30,6 +30,12 @@ def words(template: str) -> re.Pattern[str]:
     return re.compile(f"{EDGE}(?:{_expand(template)}){EDGE}")
 
 
+@cache
+def anywhere(template: str) -> re.Pattern[str]:
+    """Like `words`, also inside longer words. It searches several times faster, so it can rule a text out first."""
+    return re.compile(_expand(template))
+
+
 def count_words(text: str) -> int:
     """Three characters of Japanese or Chinese count as a word."""
     return len(WORD.findall(text))
