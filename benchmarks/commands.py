@@ -8,7 +8,6 @@ import time
 from contextlib import suppress
 from urllib.request import ProxyHandler, build_opener
 
-import psutil
 from mcp import Client, StdioServerParameters
 
 from benchmarks.process import INTEL, environment, intel
@@ -123,16 +122,12 @@ def _ui(home):
         port = free.getsockname()[1]
     command, started = [*INTEL, "ui", "--port", str(port)], time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with psutil.Popen(command, env=environment(home, NOTHING_DUE), **quiet) as server:
+    with subprocess.Popen(command, env=environment(home, NOTHING_DUE), **quiet) as server:
         try:
             while server.poll() is None and time.perf_counter() - started < UI_SECONDS:
                 with suppress(OSError), build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/server_info"):
                     return time.perf_counter() - started
                 time.sleep(0.1)
         finally:
-            # Its daemon takes a while to end, and would write into a folder that is being removed.
-            started_by_it = server.children(recursive=True)
             server.terminate()
-            for process in psutil.wait_procs(started_by_it, 20)[1]:
-                process.kill()
     raise SystemExit("The UI did not start.")

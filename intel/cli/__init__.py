@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import re
+import signal
 import sys
 
 from intel.errors import InputError, IntelError
@@ -16,6 +17,8 @@ def main() -> None:
     try:
         if re.search(r"[\ud800-\udfff]", "".join(sys.argv[1:])):
             raise InputError("An argument is not UTF-8 text.")
+        # Left alone, SIGTERM would skip the `finally` blocks that end a command's children and wait for them.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         app(prog_name="intel")
     except IntelError as error:
         complain(str(error))

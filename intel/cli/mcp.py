@@ -1,5 +1,7 @@
 """`intel mcp`."""
 
+import signal
+
 from intel.cli.app import app
 
 
@@ -9,4 +11,6 @@ def mcp() -> None:
     from intel.reports.mcp_server import build_server
     from intel.settings import load_settings
 
+    # An interrupt would wait for the next line of input, and this command has no child that writes.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     build_server(load_settings()).run()

@@ -4,6 +4,7 @@ import functools
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Generator
 from concurrent.futures import ProcessPoolExecutor
@@ -44,6 +45,10 @@ def workers(settings: Settings) -> Generator[ProcessPoolExecutor]:
         for worker in multiprocessing.active_children():
             worker.kill()
         pool.shutdown(cancel_futures=True)
+        # One that is still importing would go on to start a worker that it was asked for. It has no public handle.
+        server = vars(forkserver)["_forkserver"]._forkserver_pid
+        if server and isinstance(sys.exception(), KeyboardInterrupt):
+            os.kill(server, signal.SIGKILL)
 
 
 def run(home: Path, job: str, partition: str | None = None, tags: dict[str, str] | None = None) -> Outcome:

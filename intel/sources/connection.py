@@ -5,16 +5,13 @@ import functools
 import inspect
 import json
 import logging
-import os
 import re
 import shutil
-import sys
 import tempfile
 import threading
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from contextlib import AsyncExitStack, suppress
-from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 import anyio
@@ -29,12 +26,12 @@ from pydantic_core import to_json
 
 from intel.errors import BudgetError, IntelError, UnavailableError
 from intel.sources.source import Arguments, Http, RateLimitedError, Stdio, Tool
+from intel.sources.warden import guarded
 from intel.web.http import Response, new_client
 
 START_SECONDS = 60
 """How long a program may take to start; `npx` downloads it the first time."""
 MAX_REPLY_CHARACTERS = 20_000_000
-WARDEN = Path(__file__).with_name("warden.py")
 TOO_MANY = re.compile(r"\b429\b|too many requests|rate.?limit", re.I)
 FAILED, RATE_LIMITED, OVER_BUDGET = 1, 2, 3
 T = TypeVar("T")
@@ -133,8 +130,7 @@ class Connection:
         elif isinstance(self.target, Stdio):
             if not shutil.which(self.target.command[0]):
                 raise UnavailableError(f"the program {self.target.command[0]} is not installed.")
-            warden = [] if os.name == "nt" else [sys.executable, "-I", "-S", str(WARDEN), str(os.getpid())]
-            program, *words = [*warden, *self.target.command]
+            program, *words = guarded(self.target.command)
             folder = self.target.folder or stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             start = StdioServerParameters(command=program, args=words, env=dict(self.target.env), cwd=folder)
             server = stdio_client(start, log)
