@@ -118,12 +118,16 @@ class Toolbox:
     def rival_facts(self, competitors: list[str] | None = None, named_in: Any = None, us: bool = False) -> Reading:
         """Verified facts of the given companies, and of those that some text names."""
         keys = {records.find(self.store, typed).key for typed in competitors or []}
-        if us and not records.own_company(self.store):
-            raise InputError("Your own company is not set. Profile it first: `intel profile --us ADDRESS`.")
-        keys |= {one.key for one in records.tracked(self.store) if us and one.us}
+        if us:
+            if not (own := records.own_company(self.store)):
+                raise InputError("Your own company is not set. Profile it first: `intel profile --us ADDRESS`.")
+            keys.add(own.key)
         words, pages = "\n".join(text for _, text in texts(named_in)), dict[tuple[str, str], Text]()
-        for profile in records.current_profiles(self.store):
-            if (profile.competitor in keys or find_phrase(words, profile.name)) and (facts := profile.citations()):
+        wanted = [
+            key for key, name in records.current_names(self.store).items() if key in keys or find_phrase(words, name)
+        ]
+        for profile in filter(None, map(records.profiles(self.store).get, wanted)):
+            if facts := profile.citations():
                 keys.discard(profile.competitor)
                 for name, fact in list((profile.citations(plan_features=False) | facts).items())[:MAX_FACTS]:
                     page = pages.setdefault(
@@ -135,11 +139,12 @@ class Toolbox:
         return Reading(sources=list(pages.values()))
 
     def recent_changes(self, days: Days = 7) -> Reading:
-        found: list[tuple[float, Text]] = []
-        for profile in records.current_profiles(self.store):
-            history = records.histories(self.store).get(profile.competitor)
-            for change in history.changes if history else []:
-                if change.detected_at > now() - timedelta(days=days):
+        found, since = list[tuple[float, Text]](), now() - timedelta(days=days)
+        for one in records.tracked(self.store):
+            history = records.histories(self.store).get(one.key)
+            recent = [new for new in history.changes if new.detected_at > since] if history else []
+            if recent and (profile := records.profiles(self.store).get(one.key)):
+                for change in recent:
                     url = cited.source_url if (cited := change.after or change.before) else profile.url
                     lines = {"c" + digest(change.competitor, change.summary)[:6]: change.summary}
                     found.append((change.importance, Text(title=profile.name, url=url, lines=lines)))
