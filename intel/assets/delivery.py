@@ -43,7 +43,7 @@ def _building(resource: EngineResource, job: str, competitor: str | None = None)
             yield engine
         except Exception:
             store.check_room()  # A full disk is no fault of the input.
-            pending.mark_built(store, wanted)  # The same input would fail again, and hold up the report.
+            pending.mark_failed(store, wanted)
             raise
         pending.mark_built(store, wanted)
 

@@ -6,8 +6,7 @@ from itertools import islice
 
 from intel.engine import Engine
 from intel.research.commentary import Sheet, comment, has_facts, judge, worse
-from intel.research.matrix import Row, cells, matrix_rows
-from intel.schema.base import digest
+from intel.research.matrix import cells, matrix_rows
 from intel.schema.costs import entry_costs, money, offers
 from intel.schema.market import CARD_SECTIONS, Battlecard, Cell, Commentary, Point, listed
 from intel.schema.profile import Profile
@@ -50,13 +49,8 @@ def build_battlecard(engine: Engine, competitor: str) -> Battlecard | None:
     return records.battlecards(store).put(competitor, card)
 
 
-def name_inputs(settings: Settings, store: Store, keys: list[str], rows: list[Row]) -> str:
-    return digest([(key, records.profiles(store).version(key)) for key in keys], rows, settings.seats)
-
-
 def compare_pair(settings: Settings, store: Store, them: Profile, us: Profile | None) -> tuple[Battlecard, Sheet]:
     """The lines that code can write, with the last comment that passed."""
-    keys = [them.competitor, us.competitor] if us else [them.competitor]
     us = us if us and has_facts(us) else None
     sheet, pair = Sheet(), [them, us] if us else [them]
     rows = matrix_rows(settings, store, pair)
@@ -67,7 +61,6 @@ def compare_pair(settings: Settings, store: Store, them: Profile, us: Profile | 
     lines += *_limits(sheet, them, theirs, ours), *_their_own(sheet, them, seats)
     last, our_key = records.battlecards(store).get(them.competitor), us.competitor if us else ""
     card = Battlecard(
-        inputs=name_inputs(settings, store, keys, rows),
         competitor=them.competitor,
         us=our_key,
         points=[Point.model_validate({"section": name, "text": text, "facts": facts}) for name, text, facts in lines],

@@ -1,12 +1,13 @@
 """The comparison of all current profiles. Code computes it; a model only comments, on a bounded sheet of facts."""
 
 from intel.engine import Engine
-from intel.research.battlecard import compare_pair, name_inputs
+from intel.research import pending
+from intel.research.battlecard import compare_pair
 from intel.research.commentary import NO_KEY, Sheet, comment, has_facts, judge, worse
-from intel.research.matrix import Row, cells, matrix_rows
+from intel.research.matrix import cells, matrix_rows
 from intel.research.roadmap import rankings, roadmap
 from intel.research.threats import Weights, rate_threats
-from intel.schema.base import digest
+from intel.schema.base import Record
 from intel.schema.costs import entry_costs, plan_costs
 from intel.schema.market import MARKET_SECTIONS, Cell, Commentary, MarketRecord, unprofiled
 from intel.schema.profile import Profile
@@ -34,26 +35,33 @@ def build_market(engine: Engine) -> MarketRecord:
 
 def update_comparisons(settings: Settings, store: Store) -> None:
     """Follow an edit of matrix.txt, a setting or the list of competitors, with no model call."""
-    shelf, cards = records.markets(store), records.battlecards(store)
-    market = shelf.get("market")
-    if not market or market.inputs != _inputs(settings, store, matrix_rows(settings, store, [])):
-        market = shelf.replace("market", _compare(settings, store, _profiles(store)))
-    rows, us = matrix_rows(settings, store, []), records.profiles(store).get(market.us) if market.us else None
-    for key in market.names.keys() - {market.us}:
-        card, inputs = cards.get(key), name_inputs(settings, store, [key, us.competitor] if us else [key], rows)
-        if (not card or card.inputs != inputs) and (them := records.profiles(store).get(key)) and has_facts(them):
-            cards.put(key, compare_pair(settings, store, them, us)[0])
+    markets, cards, profiles = records.markets(store), records.battlecards(store), records.profiles(store)
+    due = {one.job for one in pending.outdated(store, _terms(settings, store))}
+    if "market" in due or not markets.version("market"):
+        market = _compare(settings, store, _profiles(store))  # This may write matrix.txt, and so change the terms.
+        if _differs(market, markets.get("market")):
+            markets.replace("market", market)
+    terms, own = _terms(settings, store), records.own_company(store)
+    us = profiles.get(own.key) if own else None
+    for key in (one.competitor for one in pending.outdated(store, terms) if one.competitor):
+        if (them := profiles.get(key)) and has_facts(them):
+            card, _ = compare_pair(settings, store, them, us)
+            if _differs(card, cards.get(key)):
+                cards.put(key, card)
+    pending.mark_built(store, terms)
+
+
+def _terms(settings: Settings, store: Store) -> pending.Delivery:
+    return pending.terms(matrix_rows(settings, store, []), settings.seats, settings.section("threat", Weights))
+
+
+def _differs(new: Record, old: Record | None) -> bool:
+    """One that says the same stays, as its verdict holds the review of the model's comment too."""
+    return not old or new.model_dump(exclude={"qa"}) != old.model_dump(exclude={"qa"})
 
 
 def _profiles(store: Store) -> list[Profile]:
     return [records.profiles(store).get(one.key) or unprofiled(one) for one in records.tracked(store)]
-
-
-def _inputs(settings: Settings, store: Store, rows: list[Row]) -> str:
-    tracked, weights = records.tracked(store), settings.section("threat", Weights)
-    return digest(
-        name_inputs(settings, store, [one.key for one in tracked], rows), [one.us for one in tracked], weights
-    )
 
 
 def _compare(settings: Settings, store: Store, profiles: list[Profile]) -> MarketRecord:
@@ -68,7 +76,6 @@ def _compare(settings: Settings, store: Store, profiles: list[Profile]) -> Marke
     # A comment that calls another company "we", or speaks of one that was removed, cannot stay.
     kept = last and last.us == us and set(last.names) <= set(names) and last.analysis
     return MarketRecord(
-        inputs=_inputs(settings, store, rows),
         us=us,
         names=names,
         seats=seats,

@@ -29,15 +29,28 @@ def delivery(store: Store, job: str, competitor: str | None = None) -> Delivery:
 
 def behind(store: Store) -> list[Delivery]:
     """The battlecards, market and publication whose inputs changed since they were built."""
-    tracked, profiled = records.tracked(store), set(records.profiles(store).keys())
-    cards = [("battlecard", one.key) for one in tracked if one.key in profiled and not one.us]
-    wanted = [*cards, ("market", None), ("publish", None)] if profiled else []
-    deliveries = (_delivery(store, tracked, job, competitor) for job, competitor in wanted)
-    return [one for one in deliveries if _built(store).get(_key(one)) != Built(inputs=one.inputs)]
+    return [one for one in _deliveries(store) if not _is_built(store, one)] if records.profiles(store).keys() else []
+
+
+def terms(*shared: object) -> Delivery:
+    """What every comparison rests on beside the profiles. A change of these alone is worth no model call."""
+    return Delivery("terms", None, digest(*shared))
+
+
+def outdated(store: Store, current: Delivery) -> list[Delivery]:
+    """What is behind, or everything if these are not the `terms` that it was computed on."""
+    same_terms = _is_built(store, current)
+    return [one for one in _deliveries(store) if not (same_terms and _is_built(store, one))]
 
 
 def mark_built(store: Store, built: Delivery) -> None:
     _built(store).replace(_key(built), Built(inputs=built.inputs))
+
+
+def mark_failed(store: Store, failed: Delivery) -> None:
+    """It is not run again, as it would fail again and hold up the report. What code can compute of it is still due."""
+    mark_built(store, terms())
+    mark_built(store, failed)
 
 
 def mark_unsent(store: Store, *, unsent: bool) -> None:
@@ -85,11 +98,21 @@ def answered(store: Store) -> dict[str, Gate]:
     return {one.competitor: ready[one.competitor] for one in profiles if one and one.status == "waiting"}
 
 
+def _deliveries(store: Store) -> list[Delivery]:
+    tracked, profiled = records.tracked(store), set(records.profiles(store).keys())
+    cards = [("battlecard", one.key) for one in tracked if one.key in profiled and not one.us]
+    return [_delivery(store, tracked, *wanted) for wanted in [*cards, ("market", None), ("publish", None)]]
+
+
 def _delivery(store: Store, tracked: list[Competitor], job: str, competitor: str | None) -> Delivery:
     used = [one for one in tracked if one.us or competitor in (None, one.key)]
     return Delivery(
         job, competitor, digest([(one.key, one.us, records.profiles(store).version(one.key)) for one in used])
     )
+
+
+def _is_built(store: Store, one: Delivery) -> bool:
+    return _built(store).get(_key(one)) == Built(inputs=one.inputs)
 
 
 def _built(store: Store) -> Shelf[Built]:

@@ -155,8 +155,6 @@ class Commentary(Record):
 class MarketRecord(Record):
     """Each list has the user's own company first."""
 
-    inputs: str = ""
-    """Names the profiles, rows and settings that it was computed from."""
     us: str = ""
     """The address of the user's own company, if one is set."""
     names: dict[str, str] = {}
@@ -178,8 +176,6 @@ class MarketRecord(Record):
 
 
 class Battlecard(Record):
-    inputs: str = ""
-    """Names the profiles, rows and seat count that it was computed from."""
     competitor: str
     us: str = ""
     """The address of the user's own company, if it has facts."""

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 
 from intel.engine import open_engine
-from intel.research.market import build_market
+from intel.research import pending
+from intel.research.market import build_market, update_comparisons
 from intel.schema.market import Battlecard
 from intel.settings import load_settings
 from intel.store import records
@@ -50,6 +51,46 @@ def test_new_dates_cost_nothing_and_keep_the_date_of_writing(claude, store):
         records.profiles(store).put(profile.competitor, profile)
     assert compare(load_settings()).analysis.written_at == written_at
     assert claude.calls == []
+
+
+def deliver(settings, store):
+    compare(settings)
+    for one in pending.behind(store):
+        pending.mark_built(store, one)
+
+
+def test_a_store_that_has_not_noted_its_terms_keeps_its_reviewed_cards(claude, store):
+    small_market(store)
+    deliver(load_settings(), store)
+    before = cards(store).all(), records.markets(store).all()
+    update_comparisons(load_settings(), store)
+    assert (cards(store).all(), records.markets(store).all()) == before
+    assert not pending.behind(store)
+
+
+def test_new_terms_are_followed_with_no_job_due(claude, store, monkeypatch):
+    small_market(store)
+    deliver(load_settings(), store)
+    update_comparisons(load_settings(), store)
+    monkeypatch.setenv("INTEL_SEATS", "37")
+    update_comparisons(load_settings(), store)
+    assert "37 seats" in str(cards(store).get("cedar.test").points)
+    assert not pending.behind(store)
+
+
+@pytest.mark.parametrize("failed", [False, True])
+def test_a_cards_lines_follow_its_profile_before_its_job_has_run_or_after_it_failed(claude, store, failed):
+    small_market(store)
+    deliver(load_settings(), store)
+    update_comparisons(load_settings(), store)
+    before = cards(store).get("cedar.test")
+    reprice_cedar(store)
+    job = pending.delivery(store, "battlecard", "cedar.test")
+    if failed:
+        pending.mark_failed(store, job)
+    update_comparisons(load_settings(), store)
+    assert cards(store).get("cedar.test").points != before.points
+    assert (job in pending.behind(store)) != failed
 
 
 def test_one_changed_rival_rewrites_one_card(claude, store):
