@@ -21,8 +21,9 @@ from typing import Any
 
 from intel.reading.binding import name_pattern
 from intel.reading.excerpt import pricing_excerpt
-from intel.reading.offers import Offer, read_offers
+from intel.reading.offers import Offer
 from intel.reading.page import Line, Page, numbered, read_page
+from intel.reading.page_offers import read_offers
 from intel.reading.plan_receipts import check_plan
 from intel.reading.plans import read_plans
 from intel.schema.plans import Plan, Price

@@ -3,7 +3,7 @@
 import re
 
 from intel.reading.cards import Survey, is_headline, says_contact, says_free
-from intel.reading.columns import cells_of, table_rows
+from intel.reading.columns import cells_of, table_grid, table_rows
 from intel.reading.layout import Box, Line
 from intel.reading.names import alike, same_template
 from intel.reading.vocabulary import words
@@ -93,10 +93,12 @@ def _in_line_with(survey: Survey, named: Box, box: Box) -> bool:
     )
     if not (one and other and one.parent and other.parent):
         return False
-    names, cells = cells_of(one.parent), cells_of(other.parent)
+    rows = table_rows(other.parent)
+    grid = dict(zip(rows, table_grid(rows), strict=True))
+    names, cells = (grid.get(row) or cells_of(row) for row in (one.parent, other.parent))
     if one not in names or other not in cells:
         return False
     if one.parent is other.parent:
-        heads_column = other.parent is table_rows(other.parent)[0] and survey.card([other])
+        heads_column = other.parent is rows[0] and survey.card([other])
         return names.index(one) < 2 and not survey.offers_in(survey.page.lines_in(one)) and not heads_column
     return names.index(one) - len(names) == cells.index(other) - len(cells)

@@ -13,6 +13,7 @@ from intel.reading.vocabulary import plain, words
 
 MAX_COLUMNS = 12
 MAX_ROWS = 300
+SPANS = frozenset(map(str, range(2, MAX_COLUMNS + 1)))
 Row = list[Box]
 
 
@@ -27,7 +28,7 @@ def cells_of(row: Box) -> Row:
         )
         return [cells[0], *cells[1].children] if wrapped else cells
     spans = ((cell, cell.element.get("colspan", "")) for cell in row.children[: MAX_COLUMNS + 1])
-    return [cell for cell, span in spans for _ in range(int(span) if span in tuple("23456789") else 1)]
+    return [cell for cell, span in spans for _ in range(int(span) if span in SPANS else 1)]
 
 
 def table_rows(row: Box) -> list[Box]:
@@ -35,6 +36,23 @@ def table_rows(row: Box) -> list[Box]:
     table = next((outer for outer in row.outwards() if outer.tag == "table"), row.parent or row)
     rows = (inner for part in table.children for inner in chain([part], part.children) if inner.tag == "tr")
     return list(islice(rows, MAX_ROWS)) or [row]
+
+
+def table_grid(rows: list[Box]) -> list[Row]:
+    """The cells as a browser sets them out: one that spans rows is in each, and a short row ends in empty cells."""
+    grid: list[Row] = []
+    spanning: dict[int, tuple[Box, int]] = {}
+    for index, row in enumerate(rows):
+        cells = list(cells_of(row))
+        for column, (cell, last) in sorted(spanning.items()):
+            if index <= last:
+                cells.insert(column, cell)
+        for column, cell in enumerate(cells):
+            if cell.parent is row and (span := cell.element.get("rowspan", "")) in SPANS:
+                spanning[column] = cell, index + int(span) - 1
+        missing = len(grid[0]) - len(cells) if grid and row.tag == "tr" else 0
+        grid.append([*cells, *(Box(row.element, "td", row, row.end) for _ in range(missing))])
+    return grid
 
 
 def column_cards(survey: Survey, row: Box) -> list[Card]:
@@ -79,7 +97,7 @@ def _under_header(survey: Survey, rows: list[Box], row: Box, columns: list[int])
     for index, box in enumerate(rows[: min(last, 4)]):
         heads = cells_of(box)
         if heads and (heads[-1].tag == "li") == (row.children[-1].tag == "li") and _is_header(survey, heads, columns):
-            return _cut_columns(survey, [cells_of(each) for each in rows], index)
+            return _cut_columns(survey, table_grid(rows), index)
     return []
 
 
@@ -146,7 +164,7 @@ def _is_header(survey: Survey, row: Row, columns: list[int]) -> bool:
     if len(named) < len(cards) or len({plain(card.name.text) for card in named}) < len(named):
         return False
     return row[0].tag in ("td", "th") or all(
-        card.name.looks_like(named[0].name) and len(card.lines) < 6 for card in named
+        card.name.looks_like(named[0].name) and len(card.lines) < 6 and card.boxes[0].tag != "a" for card in named
     )
 
 
@@ -160,6 +178,7 @@ def _cut_columns(survey: Survey, rows: list[Row], header: int) -> list[Card]:
         if not card or (column > -len(heads) and heads[column] is heads[column - 1]):
             continue
         card.column, card.lines, card.offers = True, list(card.lines), list(card.offers)
+        has_rates = False
         for row in rows:
             if row is heads or -column > len(row) or (len(row) > 1 and row[column] is row[0] is row[1]):
                 continue
@@ -169,7 +188,9 @@ def _cut_columns(survey: Survey, rows: list[Row], header: int) -> list[Card]:
             if card.offers and not (label or offers) and lines and is_term_line(text := lines[0].text.lower()):
                 last = card.offers[-1].labelled(text)
                 card.offers[-1] = replace(last, lines=[*last.lines, lines[0].number])
-            if _is_price_row(label, offers, card):
+            # Below rates for usage, an amount under any other label is for an extra too.
+            has_rates = has_rates or any(offer.metered or offer.afterwards for offer in offers)
+            if _is_price_row(label, [] if has_rates else offers, card):
                 card.lines += lines
                 card.offers += offers
                 card.boxes.append(row[column])

@@ -7,12 +7,13 @@ from intel.reading.cards import Survey
 from intel.reading.layout import Line
 from intel.reading.money import DOLLARS
 from intel.reading.switch import read_switch, selected_terms, side_of
-from intel.reading.terms import Terms, is_caption, read_terms
+from intel.reading.terms import Terms, is_caption, other_words, read_terms
 from intel.reading.vocabulary import words
 from intel.schema.plans import Billing, Period
 
 SWITCH_LINES = 30
 """How far above the first plan its switch may be."""
+SENTENCE_BREAK = re.compile(r"\. |^(?:yes|no|ja|nein|oui|non)[,!] ")
 DOLLAR_CODE = re.compile("|".join(DOLLARS))
 DOLLAR_HINT = re.compile(f"{DOLLAR_CODE.pattern}|ollars|esos")
 DOLLAR_NAMES = {
@@ -31,21 +32,11 @@ DOLLAR_NOTE = re.compile(
     r"(?:pric(?:es?|ing)|amounts?|plans|fees|billed|charged|prix|precios|valores)\b[^.$]{0,30}\b(?:in|en|are) \(?\$?"
     rf"(?:{ANY_DOLLAR})\b"
 )
-GENERAL_NOTE = (
-    r"(?:alle|die|tous les|les|todos los|los|tutti i|i) {pricing} |\(\d\) |"
-    r"\*|(?:yes\W+)?(?:all |our |every |each |the |your )*(?:paid )?(?:prices?|pricing|plans?|subscriptions?|billing|licen[sc]es) "
-    r"(?:are|is|shown|listed|renews?) "
-    r"|(?:we (?:only )?(?:bill|charge)|you(?: are|.re|.ll be| will be) (?:only )?(?:billed|charged)|you (?:only )?pay) "
-    r"|(?:your|our) (?:\w+ )?(?:card|account|subscription|service) (?:is|will be) (?:billed|charged|month.to)"
-)
 TERMS_NOTE = re.compile(
     r"\b(?:prices?|priced|pricing|plans|preise|prix|tarifs|precios|we charge|we bill|billed|charged|you pay)\b"
     r"(?:,? (?!includes? |come |get )[^\W\d]+){0,5}?,? ((?:per|pro|par|por|for each)(?: [^. ]+){1,4})"
     r"|^(?:simple,? |\W*)(per[- ](?:user|seat)(?: pricing)?(?:\W*$|(?:,| ?/| per| a) ?.{0,30}))"
 )
-ON_OFFER = r"saves?|discount|off|or|if|can|available|{month} free|\d+ ?%|{extras}|{rivals}|others?|most|enterprise"
-ON_OFFER += "|switch|sparen?|rabatt|können|wahlweise|réduction|économisez|pouvez|descuento|ahorras?|puedes|korting|kunt"
-"""A note with these words is about a choice or an exception, and not about the prices shown."""
 AS_SHOWN = r"\W*(?:all )?prices? (?:\w+ ){0,2}(?:reflects?|based on|assumes?)|\* ?(?:when )?{billed_annually}, or"
 PERIOD_NOTE = (
     r"({one_payment})|(?:{monthly}|{yearly}) (?:subscription|licen[sc]e|fee|pric(?:e|ing))s?|^\*.{0,20}per {year}"
@@ -69,8 +60,10 @@ def read_defaults(survey: Survey, inside: set[Line]) -> Defaults:
     first, last = min(line.number for line in inside), max(line.number for line in inside)
     around = page.lines[max(first - SWITCH_LINES, 0) : last + 4]
     shown = [offer for offer in survey.headlines if offer.amount.line in inside]
-    notes = _notes([line for line in page.lines if line not in inside and line not in priced], around)
-    if len({"*" in page.quote(offer.lines) for offer in shown if offer.amount.value}) > 1:
+    headed = {offer.amount.line for offer in survey.headlines}
+    notes = _notes([line for line in page.lines if line not in inside and line not in headed], around)
+    open_terms = (offer for offer in shown if offer.amount.value and offer.terms.billing == "unknown")
+    if len({"*" in page.quote(offer.lines) for offer in open_terms}) > 1:
         # The footnote is about some of the prices.
         notes = [note for note in notes if not note.startswith("*")]
     terms = _noted_terms(notes, [line for line in around if line not in priced], [offer.terms for offer in shown])
@@ -83,7 +76,7 @@ def read_defaults(survey: Survey, inside: set[Line]) -> Defaults:
     titled = words("(?:{monthly}|{yearly}) plans")
     sides: set[Billing] = {side_of(title) or "unknown" for title in titles if titled.fullmatch(title)}
     billed = words("{billed_annually}|{billed_monthly}")
-    said: set[Billing] = sides | {read_terms(note).billing for note in notes if billed.search(note)}
+    said: set[Billing] = {*sides, *(read_terms(note).billing for note in notes if billed.search(note))}
     return Defaults(len(sides) == 2, said.pop() if len(said) == 1 else "unknown", dollar, terms, currency)
 
 
@@ -104,25 +97,27 @@ def _notes(lines: list[Line], around: list[Line]) -> list[str]:
         sentence
         for line in lines
         if not line.chrome and line.text[-1] != "?" and len(line.text) > 7
-        for sentence in line.text[:400].lower().split(". ")
-        if around[0].number <= line.number <= around[-1].number or words(GENERAL_NOTE).match(sentence)
+        for sentence in SENTENCE_BREAK.split(line.text[:400].lower())
+        if around[0].number <= line.number <= around[-1].number or words("{general_note}").match(sentence)
     )
     # What follows "no" is not so, and what comes before it stands: "Billed yearly, no hidden fees".
     return [
-        words(r"not?|never|without|kein\w*|nicht|pas|geen|\w+n.t|instead|unlike").split(note)[0]
+        words(r"not?|never|without|kein\w*|nicht|pas|geen|\w+n['’]t|instead|unlike").split(note)[0]
         for note in sentences
-        if not words(ON_OFFER).search(note) or words(AS_SHOWN).match(note)
+        if not words("{on_offer}").search(note) or words(AS_SHOWN).match(note)
     ]
 
 
 def _noted_terms(notes: list[str], around: list[Line], in_cards: list[Terms]) -> Terms:
     """A note gives no seat unit where some cards name a unit, because the others then differ on purpose."""
     found = [read_terms(match[1] or match[2]) for note in notes if (match := TERMS_NOTE.search(note))]
-    found += [read_terms(note) for note in notes if is_caption(note) and words("{per_seat}").search(note)]
+    marked = [note for note in notes if note[:1] in "*†※" and not words("{extras}|{at_least}|{at_most}").search(note)]
+    seated = (note for note in notes if words("{per_seat}").search(note))
+    found += [read_terms(note) for note in seated if is_caption(note) or (note in marked and other_words(note) < 6)]
     period: Period | None = next((terms.period for terms in found if terms.period), None)
     if not period and not any(terms.period for terms in in_cards):
-        texts = (line.text.lower() for line in around if len(line.text) < 120 and not line.chrome)
-        matches = (words(PERIOD_NOTE).search(text) for text in texts if not words(f"{ON_OFFER}|not?").search(text))
+        texts = (line.text.lower().partition(", no ")[0] for line in around if len(line.text) < 120 and not line.chrome)
+        matches = (words(PERIOD_NOTE).search(text) for text in texts if not words("{on_offer}|not?").search(text))
         periods: set[Period | None] = {
             "once" if match[1] else read_terms(match[0]).period for match in matches if match
         }

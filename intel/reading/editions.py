@@ -2,8 +2,9 @@
 
 from itertools import islice
 
-from intel.reading.cards import Card, Survey, quote_offer
+from intel.reading.cards import Card, Survey
 from intel.reading.columns import MAX_COLUMNS, cells_of, table_rows
+from intel.reading.kinds import quote_offer
 from intel.reading.layout import CONTROL, Box, Line
 from intel.reading.sidelines import is_sideline
 from intel.reading.vocabulary import plain, words

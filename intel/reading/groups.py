@@ -2,17 +2,9 @@
 
 from dataclasses import dataclass
 
-from intel.reading.cards import (
-    NAME_LINES,
-    Card,
-    Survey,
-    agree_on_names,
-    described_kind,
-    is_for_enterprises,
-    says_free,
-    stated_kind,
-)
+from intel.reading.cards import NAME_LINES, Card, Survey, agree_on_names, says_free
 from intel.reading.columns import cells_of, column_cards, table_rows
+from intel.reading.kinds import described_kind, is_for_enterprises, stated_kind
 from intel.reading.layout import Box, Line
 from intel.reading.names import alike, same_template
 from intel.reading.vocabulary import count_words, plain, words
@@ -244,7 +236,7 @@ def _mark_quoted(cards: list[Card]) -> None:
     line = last.lines[place] if 0 < place < len(last.lines) else last.name.line
     in_list = "li" in (line.pieces[0].box.tag, (line.pieces[0].box.parent or line.pieces[0].box).tag)
     undecided = words(r"{badge}|soon|tb[ad]|loading|.*\d").search(line.text.lower())
-    if line is not last.name.line and 1 < count_words(line.text) < 5 and not (in_list or undecided):
+    if line is not last.name.line and 0 < count_words(line.text) < 5 and not (in_list or undecided):
         last.in_price_place = line
 
 

@@ -3,8 +3,9 @@
 import re
 from itertools import takewhile
 
-from intel.reading.cards import NAME_LINES, Card, Survey, says_free, unpriced_kind
+from intel.reading.cards import NAME_LINES, Card, Survey
 from intel.reading.groups import MAX_CARDS, MAX_SIBLINGS
+from intel.reading.kinds import unpriced_kind
 from intel.reading.layout import CONTROL, Line
 from intel.reading.names import Name, alike, same_template
 from intel.reading.offers import Offer
@@ -24,7 +25,8 @@ PAGE_TITLE = "(?!plan|pa[ck]|licen|subscr|member|abon|edition|プラン){pricing
 SECTION_TITLE = (
     r"(?:(?:.* )?(?:for|try|need|want|in|our|go|about) (?:an? |the )?)?(enterprise)"
     r"(?: (?:plan|edition|solution|pricing|licen[sc]e|option|customer)s?)?\W*"
-    r"|(?:(?:\w+ ){1,2}(?:our|the) |the )?((?:free|custom|community|open[- ]source) (?:plan|tier|edition|version)|free|pay[- ]as[- ]you[- ]go)"
+    r"|(?:(?:\w+ ){1,2}(?:our|the) |the )?"
+    r"((?:free|custom|community|open[- ]source) (?:plan|tier|edition|version)|free|pay[- ]as[- ]you[- ]go)"
 )
 
 
@@ -107,21 +109,26 @@ def _joins(card: Card, cards: list[Card], called_plan: bool) -> bool:
         and same_template(card.lead.amount.box, model.lead.amount.box)
         and card.lead.terms.period == model.lead.terms.period
     )
-    return called_plan or twin or bool(same_price_style and card.has_button)
+    repeats = any(each.lead and each.lead.amount.value == card.lead.amount.value for each in cards)
+    return called_plan or (not repeats and (twin or bool(same_price_style and card.has_button)))
 
 
 def only_plans(survey: Survey, *, about_pricing: bool) -> list[Card]:
     """Plans on a page where no cards repeat."""
     found: list[Card] = []
     taken: set[Line] = set()
+    amounts: set[float] = set()
     # A price that stands by itself is more surely a card's than one in a title or on a button.
     for offer in sorted(survey.headlines[:MAX_CARDS], key=lambda offer: offer.other_words > 0):
         card = _grow(survey, offer.amount.line, taken, named=False)
         if not card or len(card.lines) < 3 or is_sideline(survey, card.lines[0].number) or is_add_on(card):
             continue
-        if _is_only_plan(card, offer, about_pricing) and (not found or card.name.score >= 2):
+        if _is_only_plan(card, offer, about_pricing) and (
+            not found or (card.name.score >= 2 and offer.amount.value not in amounts)
+        ):
             found.append(card)
             taken.update(card.lines)
+            amounts.add(offer.amount.value)
     if about_pricing and not found:
         found = _unnamed_plan(survey)
     return with_others(survey, found, taken) if found or about_pricing else []
@@ -150,15 +157,25 @@ def _is_only_plan(card: Card, offer: Offer, about_pricing: bool) -> bool:
     name = card.name.text.lower()
     far = not card.name.line.heading and offer.amount.line.number - card.name.line.number > NAME_LINES
     is_link = card.name.box.style & CONTROL & ~offer.amount.box.style
-    if card.name.score < -1 or far or is_link or words(PAGE_TITLE).search(name):
+    if _holds_others(card, offer) or card.name.score < -1 or far or is_link or words(PAGE_TITLE).search(name):
         return False
     usual = bool(words("{tier}|plan|package").search(name))
     if not offer.amount.value:
         real = usual or (card.has_button and any(words("{free}").search(line.text.lower()) for line in card.lines[:6]))
     else:
-        real = not says_free(card.name.line)
+        real = not words("{free}").match(name)
     signs = (card.name.score >= 2) + card.has_button + card.has_list + (offer.terms != Terms())
     return real and (signs >= 2 if about_pricing else usual and signs >= 3 and bool(offer.terms.period))
+
+
+def _holds_others(card: Card, offer: Offer) -> bool:
+    """Whether prices set like this one follow at a distance, each for a plan whose name was not found."""
+    one = offer.amount
+    others = (each.amount for each in card.offers if not (each.other_words or each.aside) and each.terms == offer.terms)
+    return any(
+        each.value != one.value and each.line.number > one.line.number + 3 and alike(each.box, one.box)
+        for each in others
+    )
 
 
 def _grow(survey: Survey, line: Line, taken: set[Line], *, named: bool) -> Card | None:

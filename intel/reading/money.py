@@ -35,7 +35,7 @@ NUMBER = (
 )
 FIGURE = rf"(?P<number>{NUMBER})(?:[.,][-–—]{{1,2}})?(?P<multiple>[kKMB](?![A-Za-z])|万| (?:[mb]illion|Mio)\b)?"
 LEADING = re.compile(
-    rf"(?<![A-Za-z])(?:(?P<first>{'|'.join(DOLLARS)}) ?(?=\$))?(?P<sign>{SIGN})(?:(?<=[a-z])\.)? ?{FIGURE}"
+    rf"(?:(?<![A-Za-z])|(?=[₹¥]))(?:(?P<first>{'|'.join(DOLLARS)}) ?(?=\$))?(?P<sign>{SIGN})(?:(?<=[a-z])\.)? ?{FIGURE}"
 )
 TRAILING = re.compile(rf"(?<![\d.,]){FIGURE} ?(?P<sign>{SIGN})(?![A-Za-z])")
 BARE = re.compile(FIGURE)
@@ -43,6 +43,8 @@ CODE = re.compile(rf" ?\(?({'|'.join(DOLLARS)})\b\)?")
 ANY_SIGN = re.compile(SIGN)
 WHOLE = re.compile(r"(\d{1,6})[.,]? ?$")
 SIGN_ICON = re.compile(r"-(?:(?P<USD>usd|dollar)|(?P<EUR>euro?)|(?P<GBP>gbp|pound|sterling)|(?P<INR>inr|rupee))\b")
+AFTER_SIGN = re.compile(r"(?<=€)\d\d(?![\d.,]?\d| ?[€%])")
+"""Cents as French shops write them: 9€90."""
 DIGIT = re.compile(r"\d")
 
 
@@ -87,7 +89,7 @@ def find_amounts(line: Line, language: str = "") -> list[Amount]:
     amounts: list[Amount] = []
     done = 0
     leading, trailing = LEADING.search(text), TRAILING.search(text)
-    while match := _first(leading, trailing):
+    while match := _first(line, leading, trailing):
         amounts.append(_amount(line, match, language))
         done = amounts[-1].end
         leading = leading and (leading if leading.start() >= done else LEADING.search(text, done))
@@ -107,12 +109,13 @@ def bare_amount(line: Line, start: int = 0) -> Amount | None:
     return amount
 
 
-def _first(leading: re.Match[str] | None, trailing: re.Match[str] | None) -> re.Match[str] | None:
+def _first(line: Line, leading: re.Match[str] | None, trailing: re.Match[str] | None) -> re.Match[str] | None:
     """A sign between two numbers goes to the one that it touches: "10 $49", but "10€ 49"."""
     if not leading or not trailing:
         return leading or trailing
     if leading.start("sign") == trailing.start("sign"):
-        touches_next = leading.end("sign") == leading.start("number")
+        raised = line.pieces[_piece_at(line, leading.start("number"))].box.style & RAISED
+        touches_next = leading.end("sign") == leading.start("number") and not raised
         return leading if touches_next and trailing.end("number") < trailing.start("sign") else trailing
     return min(leading, trailing, key=re.Match[str].start)
 
@@ -135,7 +138,7 @@ def _amount(line: Line, match: re.Match[str], language: str) -> Amount:
         end = piece.offset + len(piece.text)
         number = line.text[match.start("number") : end]
     value = parse_number(number) * MULTIPLES.get((match["multiple"] or "").strip(), 1)
-    if number.isdigit() and following and _are_cents(following[0], end):
+    if match.re is not TRAILING and number.isdigit() and following and _are_cents(following[0], end):
         value += int(following[0].text) / 100
         end = following[0].offset + 2
     elif (
@@ -144,6 +147,8 @@ def _amount(line: Line, match: re.Match[str], language: str) -> Amount:
         and (whole := WHOLE.search(line.text, max(start - 8, 0), start))
     ):
         value, start, piece = int(whole[1]) + value / 100, whole.start(), line.pieces[index - 1]
+    elif match.re is TRAILING and number.isdigit() and (cents := AFTER_SIGN.match(line.text, end)):
+        value, end = value + int(cents[0]) / 100, cents.end()
     sign = match.groupdict().get("first") or match.groupdict().get("sign") or ""
     if sign == "$" and (code := CODE.match(line.text, end)):
         sign, end = code[1], code.end() - code[0].endswith(")") * ("(" not in code[0])

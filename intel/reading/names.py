@@ -11,11 +11,6 @@ NAME_END = re.compile(r"(?<!\d) [-–—·|•] |(?<=\d) [-–—·|•] (?!\d)|
 LETTER = re.compile(r"\w")
 SENTENCES = re.compile(r"[^\W\d]{3}\. |\d\. \w+$")
 NAME_TRIM = re.compile(r"^[^\w(]+|[^\w+)™®]+$")
-TITLES = r"paid|net|flat|base|one|value|total|start up|(?:per )?{seat}|(?:for|für|pour|para)(?: \w+){1,2}"
-"""Terms or descriptions elsewhere, and names in a heading."""
-TERM_NAMES = r"(?:pay )?(?:{monthly}|{yearly}|{once}|\d\d? (?:{month}|{year}))(?: {billed}| licen[sc]e| membership)?"
-PLAIN_NAMES = r"(?:(?:for |für )?{tier}|{unpriced}|{monthly}|{yearly}|life ?time|{usage})(?: plan)?"
-PLAIN_NAMES += r"|(?:base|one|flat) (?:plan|package)|\d\d? (?:{month}|{year})(?: plan)?"
 
 
 @dataclass(slots=True, eq=False)
@@ -72,10 +67,10 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
         text = re.sub(r"(?i)(?:^| )(?:from|starting at|starts at|at|for|only|ab)\W*$", "", text)
     text = NAME_TRIM.sub("", text)
     lower, box = text.lower(), pieces[0].box
-    trusted = trusted or bool((line.heading or box.tag == "th") and words(f"{TITLES}|{TERM_NAMES}").fullmatch(lower))
+    trusted = trusted or bool((line.heading or box.tag == "th") and words("{title_only}|{term_name}").fullmatch(lower))
     if not text or len(text) > 50 or whole.endswith(("?", "？")) or not (trusted or _can_name(lower, whole)):
         return None
-    weak = text[0].isdigit() or bool(words(f"{TERM_NAMES}|{{once}}|{{other_period}}").fullmatch(lower))
+    weak = text[0].isdigit() or bool(words("{term_name}|{other_period}").fullmatch(lower))
     own, outer = (each.element.get("class", "").lower() for each in (box, box.parent or box))
     score = (
         2.8 * bool(line.heading)
@@ -91,7 +86,7 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
 
 
 def _is_annex(piece: Piece) -> bool:
-    opening = words("{badge}$|{not_a_name}|{free_statement}$|{unpriced}$|{contact}").match(piece.text.lower())
+    opening = words("{badge}!?$|{not_a_name}|{free_statement}$|{unpriced}$|{contact}").match(piece.text.lower())
     return piece.box.tag == "small" or count_words(piece.text) > 2 or bool(opening)
 
 
@@ -99,7 +94,7 @@ def _can_name(text: str, whole: str) -> bool:
     count = count_words(text)
     if count > 5 or SENTENCES.search(text) or (whole.endswith((".", "!", ":", "。")) and count > 2):
         return False
-    if words(PLAIN_NAMES).fullmatch(text) or (len(text) == 1 and text.isalpha()):
+    if words("{plain_name}").fullmatch(text) or (len(text) == 1 and text.isalpha()):
         return True
     if words(r"{badge}$|{not_a_name}|{contact}|{demo}|.*{questions}|[\d.,]+$").match(text):
         return False

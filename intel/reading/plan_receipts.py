@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 
 from intel.reading.binding import binds, name_pattern
-from intel.reading.cards import Card, is_headline, quote_offer, says_free, stated_kind
+from intel.reading.cards import Card, is_headline, says_free
 from intel.reading.defaults import Defaults
 from intel.reading.features import MAX_FEATURES, list_feature
+from intel.reading.kinds import quote_offer, stated_kind
 from intel.reading.layout import CONTROL, Box, Line
 from intel.reading.money import bare_amount
 from intel.reading.names import Name, same_template

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
-from intel.reading.cards import Card, Survey, described_kind, says_free, stated_kind
+from intel.reading.cards import Card, Survey, says_free
 from intel.reading.defaults import Defaults, read_defaults
 from intel.reading.features import read_features
+from intel.reading.kinds import described_kind, stated_kind
 from intel.reading.layout import Line
 from intel.reading.offers import Offer
 from intel.reading.page import Page

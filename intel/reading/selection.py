@@ -8,6 +8,7 @@ from intel.reading.groups import MAX_CARDS, Group, find_groups
 from intel.reading.layout import CONTROL, Line
 from intel.reading.lone_cards import only_plans, with_others
 from intel.reading.names import same_template
+from intel.reading.offers import Offer
 from intel.reading.page import Page
 from intel.reading.sidelines import are_rivals, is_add_on, is_menu, is_sideline
 from intel.reading.vocabulary import words
@@ -28,14 +29,37 @@ def find_cards(survey: Survey) -> list[Card]:
     groups = [group for group in groups if not are_rivals(survey.page, group.cards)]
     scores = {group: _score(group) + 2 * about_pricing for group in groups if not is_sideline(survey, group.start)}
     bar = max(max(scores.values(), default=0) - 1.5, PASS_SCORE)
-    main = next((group for group, score in scores.items() if score >= bar or _is_price_list(group)), None)
+    main = next((group for group, score in scores.items() if score >= bar or _is_price_list(group, fewest=3)), None)
     if main:
         others = [group for group, score in scores.items() if group is not main and _belongs_with(group, main, score)]
         cards = [card for group in (main, *others) for card in group.cards]
         cards = with_others(survey, cards, taken.union(*(card.lines for card in cards)))
     else:
         cards = only_plans(survey, about_pricing=about_pricing)
+    if about_pricing and not any(card.lead for card in cards) and _promote_sentences(survey):
+        return find_cards(survey)
     return cards + table_editions(survey, cards, taken) if about_pricing else cards
+
+
+def _promote_sentences(survey: Survey) -> bool:
+    """Where no card has a price, take for one each amount that a sentence just under a title gives with its period."""
+    promoted: dict[int, Offer] = {}
+    for offer in survey.offers:
+        line = offer.amount.line
+        title = survey.page.lines[line.number - 2]
+        name = survey.name_on(title) if line.number > 1 and offer.terms.period in ("month", "year", "once") else None
+        if (
+            name
+            and name.text == title.text.strip("¶# ")
+            and name.score >= 1
+            and not (offer.aside or line.chrome or offer.former)
+        ):
+            promoted.setdefault(line.number, offer)
+    fresh = [offer for offer in promoted.values() if not is_headline(offer)]
+    for offer in fresh:
+        offer.prose, offer.other_words = False, 1
+    survey.headlines = list(filter(is_headline, survey.offers))
+    return bool(fresh)
 
 
 def _unpriced_groups(survey: Survey, taken: set[Line]) -> list[Group]:
@@ -63,6 +87,8 @@ def _is_about_pricing(page: Page) -> bool:
         return False
     if words("(?!cost|fee|rate){pricing}").search(" ".join([page.title, page.url, *headings[:40]]).lower()):
         return True
+    if words("buy|purchase|order|acheter|comprar|kaufen").search(page.title[:30].lower()):
+        return True
     labels = (line for line in page.body if len(line.text) < 30 and not line.pieces[0].box.style & CONTROL)
     return any(
         words(r"(?:our |simple )?(?:plans (?:and|&) )?pricing(?: plans?)?").fullmatch(line.text.lower())
@@ -76,10 +102,10 @@ def _speaks_for_itself(group: Group) -> bool:
     return bool(built_as_plans or _share_periodic(group) or _share_tiers(group))
 
 
-def _is_price_list(group: Group) -> bool:
-    """Such a set is the main one if it comes first, however usual the names in a later one are."""
+def _is_price_list(group: Group, fewest: int) -> bool:
+    """Whether each card has a price, a period and a button. Such a set needs no usual names."""
     on_sale = all(card.lead and card.lead.amount.value and card.has_button for card in group.cards)
-    return on_sale and len(group.cards) > 2 and _share_periodic(group) == 1
+    return on_sale and len(group.cards) >= fewest and _share_periodic(group) == 1
 
 
 def _share_periodic(group: Group) -> float:
@@ -105,9 +131,12 @@ def _score(group: Group) -> float:
     tiers = _share_tiers(group)
     rich = sum(len(card.lines) >= 4 or card.column for card in cards) / len(cards)
     buttons = sum(card.has_button for card in cards) / len(cards)
-    if not tiers and leads and not any(lead.amount.value for lead in leads):
+    amounts = {lead.amount.value for lead in leads}
+    if not tiers and (amounts == {0} or (len(amounts) == 1 and len(leads) > 3)):
         return 0
     rates = sum(lead.metered for lead in leads) / len(cards)
+    if leads and not (tiers or buttons) and all(lead.metered for lead in leads):
+        return 0
     ladder = any(not card.lead or not card.lead.amount.value for card in cards)
     return (
         ladder
@@ -127,7 +156,7 @@ def _belongs_with(group: Group, main: Group, score: float) -> bool:
         return True
     if _share_periodic(main) > 0.5 and not _share_periodic(group) and any(card.lead for card in group.cards):
         return False
-    rich = all(len(card.lines) >= 4 for card in group.cards)
+    rich = sum(len(card.lines) for card in group.cards) >= 4 * len(group.cards)
     gap = min(abs(one.start - other.cards[-1].lines[-1].number) for one, other in ((group, main), (main, group)))
     one, other = group.cards[0], main.cards[0]
     if one.is_twin_of(other) or (gap == 1 and same_template(one.name.box, other.name.box)):
@@ -135,4 +164,4 @@ def _belongs_with(group: Group, main: Group, score: float) -> bool:
     tiers, buttons = _share_tiers(group), all(card.has_button for card in group.cards)
     if not any(card.lead for card in group.cards):
         return rich and tiers >= (0.5 if buttons else 1)
-    return rich and buttons and (score >= 8 or tiers == 1)
+    return rich and buttons and (score >= 8 or tiers == 1 or _is_price_list(group, fewest=2))

@@ -16,7 +16,10 @@ OPENING = (
     "/|⁄|(?:per|pro|je|par|por|billed|paid|when|if) |an? (?:{month}|{year})|one[- ]time|{one_payment}"
     "|(?:(?:on|with) (?:an? |the )?)?(?:{billed_annually}|{billed_monthly})"
 )
-BILLING_CLAUSE = r"(?:^|(?<=[.,·•|] )|(?<=[(（・]))(?:then )?(?:{billed_annually}|{billed_monthly})(?: only|のみ)?(?=\W*$|[.,(（]| [·•|(])"
+BILLING_CLAUSE = (
+    r"(?:^|(?<=[.,·•|] )|(?<=[(（・]))(?:then )?(?:{billed_annually}|{billed_monthly})"
+    r"(?: only|のみ)?(?=\W*$|[.,(（]| [·•|(])"
+)
 CHOICE = "saves?|free|or|available|option|switch"
 """Beside these words a billing term is on offer, and is not this price's."""
 

@@ -1,0 +1,90 @@
+"""Whether a plan that shows no price is free, sold by quote or paid by use."""
+
+import re
+from itertools import islice
+
+from intel.reading.cards import Card, Survey, says_contact, says_free
+from intel.reading.layout import CONTROL, Box, Line
+from intel.reading.vocabulary import words
+from intel.schema.plans import PlanKind
+
+QUOTE_OFFER = r"{contact}(?: \w+){0,6} (?:quote|quotation|pric(?:e|es|ing))|(?:get|request) (?:a |your )?(?:\w+ )?quote"
+IN_PASSING = (
+    r"(?P<free>{free_prose}|^[$€£]0(?:\.00)? forever|^(?:view|get it|star|fork) on github$)|(?P<usage>{usage})"
+    r"|^(?:volume|flexible|variable) pricing$|^pricing (?:based|depends) on"
+    rf"|{QUOTE_OFFER}|{{on_request}}"
+    r"|^call [(+\d]|^\w+@\w+\.\w+$|{demo}|^request (?:access|info\w*)$"
+    r"|(?=contact (?:us|our|sales)|(?:talk|speak) to (?:us|sales|our)|get |let|reach|ask|on |upon ){contact}"
+)
+
+
+def stated_kind(card: Card) -> tuple[PlanKind, Line] | None:
+    """What a card without a price says of its cost. The price's place counts for more than a button or a hint."""
+    lines = [line for line in card.lines if len(line.text) < 120]
+    for line in sorted(lines, key=lambda line: bool(line.pieces[0].box.style & CONTROL) or line not in lines[:6]):
+        text = line.text.lower()
+        if says_free(line) or (line is card.name.line and _is_called_free(card, text)):
+            return "free", line
+        if len(text) < 60 and words("{usage}").match(text):
+            return "usage", line
+        if says_contact(line) and not re.search("support|form", text):
+            return "contact", line
+    for line in lines:
+        text, box = line.text.lower(), line.pieces[0].box
+        if words("{demo}").match(text) or _leads_to_sales(box):
+            return "contact", line
+        plain_text = box.style & CONTROL or (
+            line in lines[:4] and not (line is card.name.line and words("{free} \\w+").match(text))
+        )
+        if (
+            plain_text
+            and words("{free}|open[- ]source|^oss$|^download(?: now)?$|^community edition$").search(text)
+            and not words("{trial}|{days}|{month}").search(text)
+        ):
+            return "free", line
+    return next((("usage", offer.amount.line) for offer in card.offers if offer.metered), None)
+
+
+def _is_called_free(card: Card, text: str) -> bool:
+    """ "Free backups" with nothing to click is a feature."""
+    return bool(
+        words("{free}").match(text) and (card.has_button or words("{pricing}|{tier}$|{trial}|version").search(text))
+    )
+
+
+def is_for_enterprises(card: Card) -> bool:
+    """Such a plan is sold by quote unless it shows a price."""
+    return bool(words(r"(?:\w+ )?ent(?:er|re)prise(?: plan| edition)?").fullmatch(card.name.text.lower()))
+
+
+def described_kind(card: Card) -> tuple[PlanKind, Line] | None:
+    """What a card with neither a price nor a word in its place says of its cost in passing."""
+    if words("{trial}(?: plan| version)?").fullmatch(card.name.text.lower()):
+        return "free", card.name.line
+    for line in card.lines:
+        text = line.text[:400].lower()
+        if found := words(IN_PASSING).search(text):
+            return "free" if found["free"] else "usage" if found["usage"] else "contact", line
+    return ("contact", card.in_price_place) if card.in_price_place else None
+
+
+def unpriced_kind(card: Card) -> PlanKind | None:
+    """None for a card with a price, and for one that says nothing of its cost."""
+    if lead := card.lead:
+        return "usage" if lead.metered else None if lead.amount.value else "free"
+    stated = stated_kind(card) or described_kind(card)
+    return stated[0] if stated else None
+
+
+def quote_offer(survey: Survey) -> Line | None:
+    """On a page with no price, the line that says prices are given on request."""
+    lines = () if survey.headlines else survey.page.body
+    return next((line for line in lines if words(QUOTE_OFFER).search(line.text[:300].lower())), None)
+
+
+def _leads_to_sales(box: Box) -> bool:
+    near = list(islice(box.outwards(), 3))
+    address = " ".join(each.element.get("href", "") for each in near)
+    return all(each.tag != "li" for each in near[:2]) and bool(
+        re.search("mailto:|contact|kontakt|sales|quote", address)
+    )

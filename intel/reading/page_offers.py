@@ -1,0 +1,159 @@
+"""Finds all the offers on a page, each with what the lines above and below it add."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from intel.reading.layout import CONTROL, HIDDEN, Box, Line
+from intel.reading.money import Amount, bare_amount, find_amounts
+from intel.reading.offers import CONTEXT_CHARACTERS, Offer, read_line, share_along_line
+from intel.reading.page import Page
+from intel.reading.terms import billing_clause, is_caption, is_term_line, names_term, other_words, read_terms
+from intel.reading.vocabulary import words
+
+SMALL_PRINT_LINES = 4
+MAX_AMOUNTS = 3000
+PLAIN_TERMS = "/|per |billed|{billed_annually}"
+
+
+def read_offers(page: Page) -> list[Offer]:
+    """Every amount, in the page's order."""
+    offers: list[Offer] = []
+    priced = ((line.number, found) for line in page.lines if (found := _amounts_in(page, line)))
+    amounts = dict(islice(priced, MAX_AMOUNTS))
+    cents = {number + 1: found[-1] for number, found in amounts.items() if _has_cents_below(page, found[-1])}
+    for number, amount in cents.items():
+        amount.value = round(amount.value + int(page.lines[number - 1].text) / 100, 2)
+        amounts.pop(number, None)
+    for found in amounts.values():
+        if len(offers) + len(found) > MAX_AMOUNTS:
+            break
+        on_line = read_line(found)
+        on_line[-1].lines += [number for number in [found[-1].line.number + 1] if number in cents]
+        _read_neighbours(page, on_line, amounts, offers[-1].lines if offers else [])
+        share_along_line(on_line)
+        offers += on_line
+    return offers
+
+
+def _amounts_in(page: Page, line: Line) -> list[Amount]:
+    if line.noise:
+        return []
+    amounts = find_amounts(line, page.language)
+    if not amounts and line.text[0].isdigit() and len(line.text) < 60 and (bare := bare_amount(line)):
+        return [bare] if _is_bare_price(page, bare) else []
+    return [each for amount in amounts for each in (amount, _twin(amount)) if each]
+
+
+def _has_cents_below(page: Page, amount: Amount) -> bool:
+    """Whether a block of its own, beside a whole amount, holds what can only be its cents."""
+    line = amount.line
+    if line.number == len(page.lines) or amount.end < len(line.text) or not amount.sign or amount.value % 1:
+        return False
+    below = page.lines[line.number]
+    is_cents = below.text == "00" or (below.text in ("90", "95", "99") and amount.value < 90)
+    return is_cents and any(box is amount.box.parent for box in islice(below.pieces[0].box.outwards(), 3))
+
+
+def _twin(amount: Amount) -> Amount | None:
+    """A second number that shares the first one's sign, for a switch to show in its place."""
+    twin = bare_amount(amount.line, amount.end + 1)
+    if twin and twin.piece.text == twin.raw and twin.box is not amount.box and twin.box.tag == amount.box.tag:
+        rest = amount.line.text[twin.end : twin.end + CONTEXT_CHARACTERS].lower()
+        if not other_words(rest) and not words("{seat}").match(rest.strip()) and twin.value:
+            return replace(twin, currency=amount.currency, sign=amount.sign)
+    return None
+
+
+def _is_bare_price(page: Page, amount: Amount) -> bool:
+    """A number alone may as well be a quota, so its markup or its billing term must say that it is a price."""
+    box, rest = amount.box, amount.line.text[amount.end :].lower().strip()
+    if box.hint:
+        return not rest
+    if amount.currency:
+        return not rest or is_term_line(rest)
+    names = " ".join(outer.element.get("class", "") for outer in (box, box.parent or box)).lower()
+    marked = re.search(r"price(?![a-z_-]*(?:table|grid|feature|list|card|row|col))|amount", names)
+    if marked and not amount.value and not rest:
+        return True
+    rest = rest or page.quote([amount.line.number + 1]).lower().partition("(")[0]
+    if not (marked or "bill" in rest) or not is_term_line(rest):
+        return False
+    terms = read_terms(rest)
+    return bool(terms.period and (marked or terms.billing != "unknown"))
+
+
+def _read_neighbours(page: Page, offers: list[Offer], priced: dict[int, list[Amount]], used: list[int]) -> None:
+    """Add the terms that stand on lines of their own: small print below, and a label above."""
+    first, last = offers[0], offers[-1]
+    number = first.amount.line.number
+    above = page.lines[number - 2]
+    text = above.text.lower() if number > 1 and above.number not in priced and len(above.text) < 60 else ""
+    if text and _cell(above.pieces[0].box) is not _cell(first.amount.box):
+        text = ""
+    label = bool(text) and above.number not in used and _is_label(above, first)
+    said = "per" if last.amount.line.text.lower().endswith(" per") else ""
+    for line, small_print in _small_print(page, last, priced, has_period=bool(last.terms.period) or label):
+        # "per" and "user" may stand on two lines.
+        said = f"{said} {small_print}" if words("{per}").fullmatch(said) else small_print
+        last.terms = last.terms.labelled(said) if last.terms.period else last.terms.filled(read_terms(said))
+        last.promotional = last.promotional or bool(words("{promotion}").search(said))
+        last.lines = [*last.lines, line.number]
+    for offer in {first, next((offer for offer in offers if not offer.former), first)} if label else ():
+        offer.terms = offer.terms.labelled(text)
+        offer.starting = offer.starting or bool(words("{starting}").match(text))
+        offer.lines = [above.number, *offer.lines]
+    if text and not above.heading and words(r"\+$|{extras}|save$").match(text):
+        first.aside = True
+
+
+def _small_print(
+    page: Page, offer: Offer, priced: dict[int, list[Amount]], has_period: bool
+) -> Iterator[tuple[Line, str]]:
+    amount, interrupted = offer.amount, False
+    for line in page.lines[offer.lines[-1] : offer.lines[-1] + SMALL_PRINT_LINES]:
+        text, box = line.text.lower(), line.pieces[0].box
+        if box.hint or box.style & HIDDEN & ~amount.box.style:
+            continue
+        if _cell(box) is not _cell(amount.box) or box.style & CONTROL & ~amount.box.style:
+            return
+        if line.number in priced:
+            # "per month, billed yearly ($12 billed monthly)" begins with the terms of the amount above.
+            opening, *rest = re.split(r"\(|\. |\bor\b", text[: priced[line.number][0].start])
+            if len(opening) > 8 and is_term_line(opening) and (rest or not (has_period and names_term(opening))):
+                yield line, opening
+            return
+        if names_term(text) and has_period and line.number + 1 in priced and "billed" not in text:
+            return
+        ends_unit = line.number == amount.line.number + 1 and amount.line.text.lower().endswith(" per")
+        last_sentence = text.rpartition(". ")[2] if len(text) < 90 else text
+        if ends_unit or ((not interrupted or words(PLAIN_TERMS).match(text.lstrip("(*"))) and is_term_line(text)):
+            yield line, text
+        elif last_sentence != text and is_term_line(last_sentence) and read_terms(last_sentence).period:
+            yield line, last_sentence
+        elif line.heading or "li" in (box.tag, (box.parent or box).tag):
+            return
+        elif clause := billing_clause(text):
+            yield line, clause
+        elif not words("{badge}").fullmatch(text):
+            interrupted = True
+
+
+def _is_label(line: Line, offer: Offer) -> bool:
+    """Whether a line belongs to the amount below it, and not to a switch."""
+    text, box, amount = line.text.lower(), line.pieces[0].box, offer.amount
+    holder = next(outer for outer in box.outwards() if outer.end > amount.line.start)
+    close = holder.start >= line.start or amount.box.depth - holder.depth <= 3
+    if not close or box.style & CONTROL & ~amount.box.style:
+        return False
+    return (
+        names_term(text)
+        or bool(words(r"{starting}\W*").fullmatch(text))
+        or (text.startswith("per ") and not other_words(text))
+        or (not line.heading and not text[0].isdigit() and is_caption(text))
+    )
+
+
+def _cell(box: Box) -> Box | None:
+    return next((outer for outer in box.outwards() if outer.tag in ("td", "th")), None)
