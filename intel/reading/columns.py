@@ -1,7 +1,7 @@
 """Plans that stand in columns: of a table, of rows of boxes, or of one flat grid."""
 
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from intel.reading.cards import Card, Survey, agree_on_names, is_headline, says_contact, says_free
 from intel.reading.layout import Box
@@ -59,6 +59,8 @@ def column_cards(survey: Survey, row: Box) -> list[Card]:
     """The plans whose prices are this box's children, with their names somewhere above."""
     page, cells = survey.page, cells_of(row)
     filled = [index for index, cell in enumerate(cells[: MAX_COLUMNS * 5]) if cell.end > cell.start]
+    if row.tag != "tr" and not any(alike(cells[one], cells[other]) for one, other in pairwise(filled)):
+        return []
     stated = [index for index in filled if _states_price(survey, cells[index])]
     if len(stated) == 1 and row.tag == "tr" and len(cells) > 2 and _is_price_label(page.text_in(cells[0])):
         stated = [index for index in filled if index] or stated

@@ -92,11 +92,11 @@ def _currencies(survey: Survey) -> tuple[str, str | None]:
 
 
 def _notes(lines: list[Line], around: list[Line]) -> list[str]:
-    """The sentences near the plans, and those elsewhere that speak for all of them."""
+    """The sentences near the plans, and those elsewhere that speak for all of them. A table's cell speaks for one."""
     sentences = (
         sentence
         for line in lines
-        if not line.chrome and line.text[-1] != "?" and len(line.text) > 7
+        if not line.chrome and line.text[-1] != "?" and len(line.text) > 7 and "|" not in line.before + line.after
         for sentence in SENTENCE_BREAK.split(line.text[:400].lower())
         if around[0].number <= line.number <= around[-1].number or words("{general_note}").match(sentence)
     )

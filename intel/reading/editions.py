@@ -17,7 +17,7 @@ def table_editions(survey: Survey, known: list[Card], taken: set[Line]) -> list[
     """The first row of usual names. Beside other plans, it must be their table."""
     names = {plain(name.text) for card in known for name in card.names[:2]}
     short = (line for line in survey.page.body if len(line.text) < 25 and line not in taken)
-    usual = (line for line in short if plain(line.text) not in names and words(EDITION).fullmatch(line.text.lower()))
+    usual = (line for line in short if words(EDITION).fullmatch(line.text.lower()) and plain(line.text) not in names)
     for line in islice(usual, MAX_HEADERS):
         for cell in islice(line.pieces[0].box.outwards(), 3):
             cards = _columns(survey, cell.parent) if cell.parent and not is_sideline(survey, line.number) else []

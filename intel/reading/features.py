@@ -50,8 +50,8 @@ def _subject(feature: PlanFeature) -> str:
 
 def _inherited(line: Line, earlier: dict[str, dict[str, PlanFeature]], own: str) -> str:
     """The plan that "everything in Pro" names."""
-    text = BULLET.sub("", line.text).lower()
-    opening = len(text) < 80 and words("{inherits}").match(text)
+    text = BULLET.sub("", line.text).lower() if len(earlier) > 1 and len(line.text) < 90 else ""
+    opening = 0 < len(text) < 80 and words("{inherits}").match(text)
     if not opening:
         return ""
     rest = f"{plain(text[opening.end() :])} "

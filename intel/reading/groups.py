@@ -110,6 +110,8 @@ def _sibling_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
     children = [child for child in box.children if child.end > child.start]
     if not 1 < len(children) <= len(survey.page.lines_in(box)):
         return []
+    if not _may_be_cards(children, holders):
+        return []
     priced = {child: _own_card(survey, [child], holders) for child in children if child in holders}
     models = [card for card in priced.values() if card]
     if not models:
@@ -140,6 +142,13 @@ def _sibling_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
     return twins if len({plain(card.name.text) for card in twins if card.lead}) > 1 else []
 
 
+def _may_be_cards(children: list[Box], holders: Holders) -> bool:
+    """Whether two have a price, or one has and another is more than a single run of text, as it is."""
+    priced = [child for child in children if child in holders]
+    full = [child for child in children if child.end - child.start > 1]
+    return len(priced) > 1 or (len(full) > 1 and any(child in holders for child in full))
+
+
 def _may_match(survey: Survey, box: Box, model: Card) -> bool:
     """A quick look at a box with no price, before its names are read."""
     lines = survey.page.lines_in(box)
@@ -161,11 +170,18 @@ def _headed_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
         return []
     priced = next((index for index, child in enumerate(children) if child in holders), 0)
     short = {index: lines[0] for index, child in enumerate(children) if 0 < len(lines := page.lines_in(child)) <= 2}
-    near = [index for index, line in short.items() if priced - 6 <= index <= priced and survey.name_on(line)]
+    near = {
+        index: name for index, line in short.items() if priced - 6 <= index <= priced and (name := survey.name_on(line))
+    }
     if not near:
         return []
-    titles = {index: name for index, line in short.items() if (name := survey.name_on(line))}
-    model = titles[max(near, key=lambda index: titles[index].score + index * 0.1)]
+    model = near[max(near, key=lambda index: near[index].score + index * 0.1)]
+    like = {
+        index: line for index, line in short.items() if any(alike(piece.box, model.box) for piece in line.pieces[:3])
+    }
+    if len(like) < 2:
+        return []
+    titles = {index: name for index, line in like.items() if (name := survey.name_on(line))}
     own = survey.card([children[priced]])
     if own and own.lead and own.name.line.number < own.lead.amount.line.number and own.name.score > model.score + 1:
         return []

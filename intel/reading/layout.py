@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import cast
 
 from lxml import etree
 
@@ -162,8 +163,11 @@ class Layout:
         if box.depth > MAX_DEPTH:
             raise InputError(f"The page nests its elements more than {MAX_DEPTH} deep.")
         element = box.element
-        text = element.text
-        for child in element[:] if len(element) else ():
+        text, children = element.text, element[:] if len(element) else ()
+        self._elements += len(children)
+        if self._elements > MAX_ELEMENTS:
+            raise InputError(f"The page has more than {MAX_ELEMENTS:,} elements.")
+        for child in children:
             if text:
                 if text.isspace():
                     self._space = True
@@ -179,11 +183,8 @@ class Layout:
         box.end = len(self.pieces)
 
     def _add_element(self, element: Element, parent: Box) -> None:
-        tag = element.tag
-        self._elements += 1
-        if self._elements > MAX_ELEMENTS:
-            raise InputError(f"The page has more than {MAX_ELEMENTS:,} elements.")
-        if not isinstance(tag, str) or (tag in UNSEEN and element.get("x-if") is None):
+        tag = cast("str", element.tag)  # The parser leaves out comments, whose tags are no text.
+        if tag in UNSEEN and element.get("x-if") is None:
             return
         box = Box(element, tag, parent, len(self.pieces))
         attributes = element.items()
@@ -225,7 +226,7 @@ class Layout:
                 role = role or value in ("navigation", "banner", "contentinfo")
             elif key == "href" and tag == "a":
                 self.links.append(box)
-            elif key[:5] == "data-" and len(value) < 40 and STORED_KEY.match(key) and STORED_VALUE.match(value):
+            elif len(key) > 8 and STORED_KEY.match(key) and len(value) < 40 and STORED_VALUE.match(value):
                 self._stored = [*self._stored, (key, value)][:MAX_STORED]
         if role or tag in LANDMARKS:
             self.landmarks.append(box)

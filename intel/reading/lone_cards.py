@@ -77,7 +77,10 @@ def _plans_beside(survey: Survey, cards: list[Card], taken: set[Line]) -> list[C
     for line in survey.page.lines[max(model.lines[0].number - 25, 0) : last + 60]:
         if line in taken or line.chrome or len(line.text) > 60:
             continue
-        likely = alike(line.pieces[-1].box, model.name.box) or alike(line.pieces[0].box, model.name.box)
+        boxes = (line.pieces[0].box, line.pieces[-1].box)
+        same_class = any(box.element.get("class") == model.name.box.element.get("class") for box in boxes)
+        likely = same_class or survey.offers_in(survey.page.lines[line.number - 1 : line.number + NAME_LINES])
+        likely = likely and any(alike(box, model.name.box) for box in boxes)
         name = survey.name_on(line) if likely or words(APART_WORD).search(line.text.lower()) else None
         if not name or plain(name.text) in known:
             continue

@@ -84,7 +84,7 @@ def parse_number(text: str) -> float:
 
 def find_amounts(line: Line, language: str = "") -> list[Amount]:
     text = line.text[:MAX_LINE_CHARACTERS]
-    if not DIGIT.search(text) or not ANY_SIGN.search(text):
+    if not ANY_SIGN.search(text):
         return []
     amounts: list[Amount] = []
     done = 0

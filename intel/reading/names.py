@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 from intel.reading.layout import CONTROL, HIDDEN, STRUCK, Box, Line, Piece
-from intel.reading.terms import other_words
+from intel.reading.terms import TERM_WORDS, other_words
 from intel.reading.vocabulary import count_words, words
 
 NAME_END = re.compile(r"(?<!\d) [-–—·|•] |(?<=\d) [-–—·|•] (?!\d)|: | ?[(（]|, ")
 LETTER = re.compile(r"\w")
 SENTENCES = re.compile(r"[^\W\d]{3}\. |\d\. \w+$")
+COMMONPLACE = "{pricing}|&|simple|transparent|flexible"
 NAME_TRIM = re.compile(r"^[^\w(]+|[^\w+)™®]+$")
 
 
@@ -98,4 +99,6 @@ def _can_name(text: str, whole: str) -> bool:
         return True
     if words(r"{badge}$|{not_a_name}|{contact}|{demo}|.*{questions}|[\d.,]+$").match(text):
         return False
-    return other_words(words("{pricing}|&|simple|transparent|flexible").sub(" ", text)) > 0
+    if not words(rf"\W|{TERM_WORDS}|{COMMONPLACE}").match(text):
+        return True
+    return other_words(words(COMMONPLACE).sub(" ", text)) > 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from intel.reading.layout import CONTROL, HIDDEN, Box, Line
-from intel.reading.money import Amount, bare_amount, find_amounts
+from intel.reading.money import DIGIT, Amount, bare_amount, find_amounts
 from intel.reading.offers import CONTEXT_CHARACTERS, Offer, read_line, share_along_line
 from intel.reading.page import Page
 from intel.reading.terms import billing_clause, is_caption, is_term_line, names_term, other_words, read_terms
@@ -20,7 +20,8 @@ PLAIN_TERMS = "/|per |billed|{billed_annually}"
 def read_offers(page: Page) -> list[Offer]:
     """Every amount, in the page's order."""
     offers: list[Offer] = []
-    priced = ((line.number, found) for line in page.lines if (found := _amounts_in(page, line)))
+    counted = (line for line in page.lines if DIGIT.search(line.text) and not line.noise)
+    priced = ((line.number, found) for line in counted if (found := _amounts_in(page, line)))
     amounts = dict(islice(priced, MAX_AMOUNTS))
     cents = {number + 1: found[-1] for number, found in amounts.items() if _has_cents_below(page, found[-1])}
     for number, amount in cents.items():
@@ -38,8 +39,6 @@ def read_offers(page: Page) -> list[Offer]:
 
 
 def _amounts_in(page: Page, line: Line) -> list[Amount]:
-    if line.noise:
-        return []
     amounts = find_amounts(line, page.language)
     if not amounts and line.text[0].isdigit() and len(line.text) < 60 and (bare := bare_amount(line)):
         return [bare] if _is_bare_price(page, bare) else []

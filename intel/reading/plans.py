@@ -11,6 +11,7 @@ from intel.reading.defaults import Defaults, read_defaults
 from intel.reading.features import read_features
 from intel.reading.kinds import described_kind, stated_kind
 from intel.reading.layout import Line
+from intel.reading.money import DIGIT
 from intel.reading.offers import Offer
 from intel.reading.page import Page
 from intel.reading.prices import card_offers, settle_billing, settle_prices, without_repeats
@@ -98,7 +99,7 @@ def _read_plan(page: Page, cards: list[Card], defaults: Defaults) -> Plan | None
         return None
     kind, line = stated
     cited = sorted({cards[0].name.line.number, line.number})
-    text = "\n".join(each.text[:200] for each in cards[0].lines).lower()
+    text = "\n".join(each.text[:200] for each in cards[0].lines if DIGIT.search(each.text)).lower()
     return Plan(
         name=cards[0].name.text,
         kind=kind,

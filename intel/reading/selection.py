@@ -14,6 +14,8 @@ from intel.reading.sidelines import are_rivals, is_add_on, is_menu, is_sideline
 from intel.reading.vocabulary import words
 
 PASS_SCORE = 4
+MAX_UNPRICED_LINES = 25
+"""How far below a usual name its offer of a quote may stand, in a second set of plans."""
 
 
 def find_cards(survey: Survey) -> list[Card]:
@@ -65,8 +67,10 @@ def _promote_sentences(survey: Survey) -> bool:
 def _unpriced_groups(survey: Survey, taken: set[Line]) -> list[Group]:
     """Sets of plans that show no amount. With so little to go on, they need a usual name or lists of features."""
     short = [line for line in survey.page.lines if len(line.text) < 40 and not line.chrome and line not in taken]
-    if taken and not any(words("{tier}").search(line.text.lower()) and survey.name_on(line) for line in short):
-        return []
+    if taken:
+        usual = (line.number for line in short if words("{tier}").search(line.text.lower()) and survey.name_on(line))
+        reach = {number + step for number in usual for step in range(MAX_UNPRICED_LINES)}
+        short = [line for line in short if line.number in reach]
     lines = (line for line in short if len(line.text) < 20 or line.pieces[0].box.style & CONTROL)
     sign = words("{demo}|enterprise(?: plan| edition)?$")
     anchors = (line.pieces[0].box for line in lines if says_contact(line) or sign.match(line.text.lower()))

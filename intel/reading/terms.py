@@ -70,8 +70,8 @@ def read_terms(text: str) -> Terms:
 
 
 def other_words(text: str) -> int:
-    """How many words are not about terms."""
-    return count_words(words(TERM_WORDS).sub(" ", text)) if text else 0
+    """How many words are not about terms. In a long sentence that is as good as all."""
+    return count_words(words(TERM_WORDS).sub(" ", text) if text.count(" ") < 14 else text) if text else 0
 
 
 def is_term_line(text: str) -> bool:
