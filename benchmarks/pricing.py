@@ -156,9 +156,9 @@ def score_check(page: Page, label: Json) -> Iterator[tuple[str, bool, str]]:
             for amount in sorted(amounts):
                 yield kind, accepts(Price(amount=amount, lines=cite(offers, amount))), f"{answer.name} {amount}"
         for price in answer.prices:
-            struck_only = [
-                offer.lines[0] for offer in offers if offer.amount.struck and offer.amount.value == price.amount
-            ]
+            same = [offer.amount for offer in offers if offer.amount.value == price.amount]
+            current = {amount.line for amount in same if not amount.struck}
+            struck_only = [amount.line.number for amount in same if amount.line not in current]
             if struck_only:
                 yield "struck", accepts(price.model_copy(update={"lines": struck_only})), f"{answer.name} {price}"
         for price in answer.prices or [Price(amount=49, lines=answer.lines)]:

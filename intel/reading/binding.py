@@ -4,7 +4,7 @@ import re
 
 from intel.reading.cards import Survey, is_headline, says_contact, says_free
 from intel.reading.columns import cells_of, table_grid, table_rows
-from intel.reading.layout import Box, Line
+from intel.reading.layout import CONTROL, Box, Line
 from intel.reading.names import alike, same_template
 from intel.reading.vocabulary import words
 
@@ -24,7 +24,8 @@ def binds(survey: Survey, name_line: Line, name: re.Match[str], line: Line, posi
     if line is name_line:
         return _nearest_in_sentence(line.text, name, position)
     if len(name_line.text) - len(name[0]) > 40:
-        return False
+        # A paragraph that opens with the name may end in a button.
+        return not name.start() and line.number == name_line.number + 1 and bool(box.style & CONTROL)
     named = next(piece.box for piece in reversed(name_line.pieces) if piece.offset <= name.start())
     around = set(named.outwards())
     holder = next(outer for outer in box.outwards() if outer in around)

@@ -32,6 +32,6 @@ def _is_needed(line: Line, near_price: bool, first: dict[str, Line]) -> bool:
     text, new = line.text.lower(), first[line.text] is line
     if count_words(text[:200]) <= NAME_WORDS and not text.endswith(("?", "？")):
         return new or near_price or bool(words(f"{KIND}|{COST}").search(text))
-    if words(COST).search(text) or (len(text) < 120 and words("{contact}|{demo}").search(text)):
+    if words(COST).search(text) or words("{contact}|{demo}|{free}(?! {trial})").search(text, 0, 120):
         return new or near_price
     return new and any(pattern.search(line.text) for pattern in (STANDARD, KNOWN_TOOLS, CONNECTS, USED_BY))

@@ -25,7 +25,8 @@ MAX_NAME_CHARACTERS = 80
 MAX_PRICES = 24
 PLAN_LINES = 40
 """How far below its name a plan's kind may be stated."""
-IN_PROSE = {"contact": "{contact}|{demo}", "usage": "{usage}", "free": "{free_prose}"}
+SECTIONS = "{questions}|{contact}|{extras}|{rivals}|pricing|plans|features|compar\\w+|includes?"
+IN_PROSE = {"contact": "{contact}|{demo}", "usage": r"{usage}|\d\S? (?:per|/) ?{metered}", "free": "{free_prose}"}
 
 
 def check_plan(page: Page, claimed: Plan) -> tuple[Plan | None, list[Finding]]:
@@ -102,9 +103,10 @@ class _Check:
         # A card can carry two names, such as "Pro" over "Acme Pro".
         for line, _ in self.names:
             for card in self.cards.get(self.owners.get(line, ""), ()):
-                second = line is card.lines[0] or not says_free(line)
+                second = not says_free(line)
                 if any(
-                    name.line is line and (name is card.name or (name.score >= 2 and second)) for name in card.names
+                    name.line is line and (name is card.name or line is card.lines[0] or (name.score >= 2 and second))
+                    for name in card.names
                 ):
                     return self.owners[line]
         return ""
@@ -118,7 +120,9 @@ class _Check:
             called_plan = match[0].istitle() and re.match(r" (?:plan|edition|tier)\b[^?]*$", line.text[match.end() :])
             in_sentence = (called_plan or self.survey.offers_in([line])) and not box.style & CONTROL
             is_title = bool(line.heading) and "?" not in line.text and line not in self.owners
-            in_row = not self.cards or any(same_template(box, own[0].name.box) for own in self.cards.values())
+            in_row = not self.cards or (
+                len(line.text) < len(match[0]) + 4 and not words(SECTIONS).search(line.text.lower())
+            )
             return bool(in_sentence and not words("{not_a_name}").match(match[0].lower())) or (is_title and in_row)
         if line in self.owners and says_free(line):
             return False
@@ -141,7 +145,10 @@ class _Check:
         if line not in self.owners:
             return not owner
         name = self.survey.name_on(line)
-        return self.owners[line] == (owner or self.key) and bool(name and (name.score >= 2 or line.heading))
+        is_name = any(card.name.line is line for card in self.cards.get(self.key, ()))
+        return self.owners[line] == (owner or self.key) and bool(
+            is_name or (name and (name.score >= 2 or line.heading))
+        )
 
     def prices(self) -> list[Price]:
         """A struck amount holds only as the list price beside a lower one that holds."""
@@ -237,7 +244,9 @@ class _Check:
 
     def _states(self, kind: PlanKind) -> Line | None:
         """A line of this plan's that says it is free, by quote or by usage."""
-        for title, _ in self.names[:5]:
+        for title, match in self.names[:5]:
+            if kind == "free" and words("{free} (?:plan|tier)").match(title.text.lower(), match.start()):
+                return title
             below = self.page.lines[title.number : title.number + PLAN_LINES]
             own = [title, *(line for line in dict.fromkeys([*below, *self.cited]) if self.owns(line))]
             for line in own:
