@@ -133,7 +133,10 @@ def _sibling_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
     if peers:
         return _completed(survey, peers, children, holders)
     # One card may be the only one whose name looks like a name.
-    lone = next((card for card in cards if card.lead and card.name.line.heading and card.has_button), None)
+    titled = (
+        card for card in cards if card.name.line.heading or (card.has_list and card.name.box.element.get("class"))
+    )
+    lone = next((card for card in titled if card.lead and card.has_button), None)
     twins = (
         _completed(survey, [lone], [each for each in priced if same_template(each, lone.boxes[0])], holders)
         if lone

@@ -116,10 +116,10 @@ def _joins(card: Card, cards: list[Card], called_plan: bool) -> bool:
     return called_plan or (not repeats and (twin or bool(same_price_style and card.has_button)))
 
 
-def only_plans(survey: Survey, *, about_pricing: bool) -> list[Card]:
-    """Plans on a page where no cards repeat."""
+def only_plans(survey: Survey, sidelines: set[Line], *, about_pricing: bool) -> list[Card]:
+    """Plans on a page where no cards repeat, unless on the sidelines."""
     found: list[Card] = []
-    taken: set[Line] = set()
+    taken = set(sidelines)
     amounts: set[float] = set()
     # A price that stands by itself is more surely a card's than one in a title or on a button.
     for offer in sorted(survey.headlines[:MAX_CARDS], key=lambda offer: offer.other_words > 0):
@@ -176,7 +176,7 @@ def _holds_others(card: Card, offer: Offer) -> bool:
     one = offer.amount
     others = (each.amount for each in card.offers if not (each.other_words or each.aside) and each.terms == offer.terms)
     return any(
-        each.value != one.value and each.line.number > one.line.number + 3 and alike(each.box, one.box)
+        each.value != one.value and abs(each.line.number - one.line.number) > 3 and alike(each.box, one.box)
         for each in others
     )
 

@@ -138,7 +138,7 @@ def _amount(line: Line, match: re.Match[str], language: str) -> Amount:
         end = piece.offset + len(piece.text)
         number = line.text[match.start("number") : end]
     value = parse_number(number) * MULTIPLES.get((match["multiple"] or "").strip(), 1)
-    if match.re is not TRAILING and number.isdigit() and following and _are_cents(following[0], end):
+    if number.isdigit() and following and _are_cents(following[0], end):
         value += int(following[0].text) / 100
         end = following[0].offset + 2
     elif (

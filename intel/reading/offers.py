@@ -96,7 +96,8 @@ def _split_gap(gap: str, labels_lead: bool) -> tuple[str, str]:
 def _read_amount(amount: Amount, before: str, after: str, lead_in: str) -> Offer:
     after = TAX.sub("", after)
     clause = re.split(
-        r"\. (?!/)|\+| then |; |\bor\b(?! month| annual| year)", after.removeprefix("+") if after[:2] == "+/" else after
+        r"\. (?!/|per |pro |par )|\+| then |; |\bor\b(?! month| annual| year)",
+        after.removeprefix("+") if after[:2] == "+/" else after,
     )[0]
     afterwards = bool(words(r"{afterwards}\W*$").search(lead_in))
     before = "" if afterwards else before

@@ -37,7 +37,8 @@ def find_cards(survey: Survey) -> list[Card]:
         cards = [card for group in (main, *others) for card in group.cards]
         cards = with_others(survey, cards, taken.union(*(card.lines for card in cards)))
     else:
-        cards = only_plans(survey, about_pricing=about_pricing)
+        sidelines = {line for group in groups if group not in scores for card in group.cards for line in card.lines}
+        cards = only_plans(survey, sidelines, about_pricing=about_pricing)
     if about_pricing and not any(card.lead for card in cards) and _promote_sentences(survey):
         return find_cards(survey)
     return cards + table_editions(survey, cards, taken) if about_pricing else cards

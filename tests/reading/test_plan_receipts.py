@@ -151,3 +151,25 @@ def test_no_plans_on_a_privacy_policy():
 def test_whatever_is_cited_only_a_plans_own_price_holds(name, amount, lines):
     claimed = Plan(name=name, kind="paid", lines=lines, prices=[Price(amount=amount, lines=lines)])
     assert held(CARDS, claimed) in ([], {"Pro": [29], "Team": [59]}.get(name))
+
+
+def test_name_inside_another_plans_name_does_not_take_its_price():
+    page = read_page(
+        "<title>Pricing</title><div><div><h3>Pro</h3><p>$9/mo</p></div><div><h3>Pro Plus</h3><p>$19/mo</p></div></div>"
+        "<p>After the trial, Pro Plus goes on at $25 a month unless you cancel.</p>"
+    )
+    assert (held(page, claim(page, "Pro", 25)), held(page, claim(page, "Pro Plus", 25))) == ([], [25])
+
+
+def test_set_up_fee_is_not_a_price():
+    page = read_page(
+        "<title>Pricing</title><div><div><h3>Pro</h3><p>$9/mo</p><p>One-time: $199</p></div>"
+        "<div><h3>Team</h3><p>$19/mo</p></div></div>"
+    )
+    assert held(page, claim(page, "Pro", 9, 199)) == [9]
+
+
+def test_one_offer_of_a_quote_covers_the_plans_of_a_page_with_no_price():
+    plans = "<h2>Heron</h2><p>For one shop</p><h2>Crane</h2><p>For chains</p><h2>More</h2>"
+    pages = [read_page(plans + offer) for offer in ("<p>Please contact us for a quote.</p>", "")]
+    assert [bool(check_plan(page, claim(page, "Heron", kind="contact"))[0]) for page in pages] == [True, False]

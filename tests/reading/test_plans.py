@@ -8,45 +8,7 @@ from hypothesis import strategies as st
 
 from intel.reading.page import read_page
 from intel.reading.plans import merge_states, read_plans
-from intel.schema.plans import Plan
-
-LIST = "<ul><li>Shared boards</li><li>Email support</li></ul>"
-SWITCH = "<div><button{}>Monthly</button><button{}>Yearly</button></div>"
-
-
-def page(body: str, language: str = "en", title: str = "Pricing") -> str:
-    return f'<html lang="{language}"><head><title>{title}</title></head><body>{body}</body></html>'
-
-
-def card(name: str, price: str, rest: str = LIST + '<a href="/go">Get started</a>') -> str:
-    return f'<div class="card"><h3>{name}</h3>{price}{rest}</div>'
-
-
-def cards(*each: str) -> str:
-    return f'<div class="row">{"".join(each)}</div>'
-
-
-def table(*rows: str) -> str:
-    return "<table>" + "".join(f"<tr><td>{row.replace('|', '</td><td>')}</td></tr>" for row in rows) + "</table>"
-
-
-def brief(plans: list[Plan]) -> str:
-    def prices(plan: Plan) -> str:
-        return ", ".join(
-            f"{each.amount:g} {each.currency} {each.period}"
-            + f" {each.billing}" * (each.billing != "unknown")
-            + " seat" * each.per_seat
-            + " promo" * each.promotional
-            + " from" * each.starting
-            for each in plan.prices
-        )
-
-    return "; ".join(f"{plan.name}: {prices(plan) or plan.kind}" for plan in plans)
-
-
-def read(html: str | bytes) -> str:
-    return brief(read_plans(read_page(html)))
-
+from tests.reading.made_up import LIST, SWITCH, brief, card, cards, page, read, table, two_plans
 
 FREE = card("Otter", "<p>$0</p>")
 PRICE_BLOCKS = {
@@ -118,6 +80,28 @@ PRICE_BLOCKS = {
     "<p>$9</p><p>Made for small crews</p><p>/month</p>": "9 USD month",
     "<p>$9/mo</p><a href='/b'>Buy</a><p>per user, billed annually</p>": "9 USD month annual seat",
     "<p>$90</p><p>1 year license</p>": "90 USD year annual",
+    "<p>9€90 HT / mois</p>": "9.9 EUR month",
+    "<p>24 €<sup>50</sup> / mois</p>": "24.5 EUR month",
+    "<div><div>$19</div><div>99</div></div><p>per month</p>": "19.99 USD month",
+    "<p>€ 190,00 + IVA / anno</p>": "190 EUR year annual",
+    "<p>US $189 / year</p>": "189 USD year annual",
+    "<p>UGX 15,000/month</p>": "15000 UGX month",
+    "<p>$8/міс</p><p>або $80/рік</p>": "8 USD month monthly, 80 USD year annual",
+    '<p><i class="fa fa-eur"></i>50 / month</p>': "50 EUR month",
+    "<p>$429</p><p>AUD/user</p><p>per month</p>": "429 AUD month seat",
+    "<p>$1,200+/mo</p>": "1200 USD month from",
+    "<p>$5/mo</p><p>billed annually ($50/yr)</p>": "5 USD month annual, 50 USD year annual",
+    "<p>$16/month</p><p>Billed annually or $19 on-demand</p>": "16 USD month annual, 19 USD month monthly",
+    "<p>$5</p><p>For four people. USD per month, when billed annually.</p>": "5 USD month annual",
+    "<p>$8/mo</p><p>For a whole year. Billed monthly, excl. VAT</p>": "8 USD month monthly",
+    "<p>Monthly price per recruiter</p><p>$55</p>": "55 USD month seat",
+    "<p>$12/month per</p><p>standard user</p>": "12 USD month seat",
+    "<p>$279/month, no per-user fees</p>": "279 USD month",
+    "<p>4 €</p><p>je Nutzer und Monat, jährlich abgerechnet</p>": "4 EUR month annual seat",
+    "<p>¥400/月</p><p>（税抜・年間一括払い）</p>": "400 JPY month annual",
+    "<p>Monthly payment: $3 Annual payment: $30</p>": "3 USD month monthly, 30 USD year annual",
+    "<p>$2.00 per credit</p>": "usage",
+    "<p>$0.00/100 words</p>": "free",
     "<p>$90</p><p>Perpetual license with 1 year of updates</p>": "90 USD once",
     "<p>$90 for 12 months</p>": "90 USD year annual",
     "<p>$9/mo for 12 months</p>": "9 USD month",
@@ -307,10 +291,6 @@ def test_pages_with_money_and_no_plans(body):
     assert read(page(body, title="Acme")) == ""
 
 
-def two_plans(heron: str, crane: str) -> str:
-    return cards(card("Heron", f"<p>{heron}</p>"), card("Crane", f"<p>{crane}</p>"))
-
-
 @pytest.mark.parametrize(
     ("above", "billing"),
     [
@@ -336,6 +316,13 @@ def two_plans(heron: str, crane: str) -> str:
         ("<p>Other tools are priced per seat.</p>", ""),
         ("<p>Per-seat pricing punishes growth.</p>", ""),
         ("<p>All plans include 10 GB per user.</p>", ""),
+        ("<p>* je Nutzer und Monat bei jährlicher Zahlung</p>", " annual seat"),
+        ("<p>† For each user on your account.</p>", " seat"),
+        ("<p>No, both prices are per user.</p>", " seat"),
+        ("<p>Precios en euros por usuario</p>", " seat"),
+        ("<p>You see prices with annual billing.</p><a>Switch to monthly billing</a>", " annual"),
+        ('<label><input type="checkbox"> Show annual prices</label>', " monthly"),
+        ("<select><option>Paid monthly</option><option selected>Paid annually</option></select>", " annual"),
     ],
 )
 def test_terms_of_the_whole_page(above, billing):

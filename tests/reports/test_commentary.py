@@ -93,6 +93,16 @@ def test_a_cards_lines_follow_its_profile_before_its_job_has_run_or_after_it_fai
     assert (job in pending.behind(store)) != failed
 
 
+def test_a_card_that_was_moved_away_is_computed_again(claude, store):
+    small_market(store)
+    deliver(load_settings(), store)
+    update_comparisons(load_settings(), store)
+    for file in cards(store).files("cedar.test"):
+        file.unlink()
+    update_comparisons(load_settings(), store)
+    assert cards(store).get("cedar.test").points
+
+
 def test_one_changed_rival_rewrites_one_card(claude, store):
     small_market(store)
     compare(load_settings())
