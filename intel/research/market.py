@@ -43,7 +43,7 @@ def update_comparisons(settings: Settings, store: Store) -> None:
             markets.replace("market", market)
     terms, own = _terms(settings, store), records.own_company(store)
     us = profiles.get(own.key) if own else None
-    missing = {one.key for one in records.tracked(store) if not one.us} - set(cards.keys())
+    missing = {one.key for one in records.tracked(store) if not one.us and not cards.version(one.key)}
     for key in sorted(missing | {one.competitor for one in pending.outdated(store, terms) if one.competitor}):
         if (them := profiles.get(key)) and has_facts(them):
             card, _ = compare_pair(settings, store, them, us)
