@@ -31,8 +31,7 @@ def binds(survey: Survey, name_line: Line, name: re.Match[str], line: Line, posi
     holder = next(outer for outer in box.outwards() if outer in around)
     if holder.tag in ("tr", "tbody", "thead", "table"):
         return _in_line_with(survey, named, box)
-    rows = (outer for outer in box.outwards() if outer.tag == "tr" and outer not in around)
-    in_grid = any(len(row.children) > 2 and not _has_one_price(survey, row) for row in rows)
+    in_grid = any(outer.tag == "tr" and len(outer.children) > 2 for outer in box.outwards() if outer not in around)
     if in_grid or abs(line.number - name_line.number) > MAX_DISTANCE_LINES:
         return False
     page = survey.page
@@ -44,11 +43,6 @@ def binds(survey: Survey, name_line: Line, name: re.Match[str], line: Line, posi
     if len(peers) == 1:
         return len(nearby) <= MAX_DISTANCE_LINES or 0 < line.number - name_line.number < 8
     return _follows(survey, peers, name_line, line)
-
-
-def _has_one_price(survey: Survey, row: Box) -> bool:
-    """A table with one amount has no other plan's."""
-    return sum(len(survey.offers_in(survey.page.lines_in(each))) for each in table_rows(row)) == 1
 
 
 def _nearest_in_sentence(text: str, name: re.Match[str], position: int) -> bool:

@@ -42,7 +42,7 @@ class Card:
 
     @property
     def has_list(self) -> bool:
-        return sum(map(_is_item, self.lines)) > 1
+        return sum(line.listed for line in self.lines) > 1
 
     def is_twin_of(self, model: "Card") -> bool:
         same_class = self.name.box.element.get("class") == model.name.box.element.get("class")
@@ -77,11 +77,6 @@ def _is_superseded(name: Name, names: list[Name]) -> bool:
     return bool(rank) and any(other.line.heading == rank and other.line.number > number + 2 for other in names)
 
 
-def _is_item(line: Line) -> bool:
-    box = line.pieces[0].box
-    return not line.heading and "li" in (box.tag, (box.parent or box).tag)
-
-
 class Survey:
     """A page with its amounts, from which cards are cut."""
 
@@ -111,9 +106,7 @@ class Survey:
         priced = card.lead.amount.line.number - lines[0].number + 1 if card.lead else NAME_LINES
         head = lines[: min(priced, NAME_LINES)]
         # A card may be a list, but one that begins otherwise has only features in its list.
-        card.names = self.names_in(
-            head if _is_item(head[0]) else list(takewhile(lambda line: not _is_item(line), head))
-        )
+        card.names = self.names_in(head if head[0].listed else list(takewhile(lambda line: not line.listed, head)))
         card.names = [name for name in card.names if not _is_superseded(name, card.names)]
         if priced <= 3 and not any(not name.weak for name in card.names):
             below = self.names_in(lines[priced : priced + 3])

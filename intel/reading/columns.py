@@ -1,5 +1,6 @@
 """Plans that stand in columns: of a table, of rows of boxes, or of one flat grid."""
 
+import re
 from dataclasses import replace
 from itertools import chain, islice, pairwise
 
@@ -48,8 +49,8 @@ def table_grid(rows: list[Box]) -> list[Row]:
             if index <= last:
                 cells.insert(column, cell)
         for column, cell in enumerate(cells):
-            if cell.parent is row and (span := cell.element.get("rowspan", "")) in SPANS:
-                spanning[column] = cell, index + int(span) - 1
+            if cell.parent is row and re.fullmatch("[0-9]{1,5}", span := cell.element.get("rowspan", "")):
+                spanning[column] = cell, index + (int(span) or MAX_ROWS) - 1
         missing = len(grid[0]) - len(cells) if grid and row.tag == "tr" else 0
         grid.append([*cells, *(Box(row.element, "td", row, row.end) for _ in range(missing))])
     return grid
@@ -190,9 +191,10 @@ def _cut_columns(survey: Survey, rows: list[Row], header: int) -> list[Card]:
             if card.offers and not (label or offers) and lines and is_term_line(text := lines[0].text.lower()):
                 last = card.offers[-1].labelled(text)
                 card.offers[-1] = replace(last, lines=[*last.lines, lines[0].number])
-            # Below rates for usage, an amount under any other label is for an extra too.
+            # Below rates for usage, an amount under another label is for an extra, unless every plan has one.
             has_rates = has_rates or any(offer.metered or offer.afterwards for offer in offers)
-            if _is_price_row(label, [] if has_rates else offers, card):
+            is_extra = has_rates and not all(_states_price(survey, cell) for cell in row[1:])
+            if _is_price_row(label, [] if is_extra or any(offer.metered for offer in offers) else offers, card):
                 card.lines += lines
                 card.offers += offers
                 card.boxes.append(row[column])

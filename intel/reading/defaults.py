@@ -29,6 +29,7 @@ DOLLAR_NAMES = {
 }
 ANY_DOLLAR = "|".join(f"(?P<{code}>{code.lower()}|{DOLLAR_NAMES.get(code, code)})" for code in DOLLARS)
 DOLLAR_NOTE = re.compile(
+    r"\W*(?:(?:please|note|that|all|our|the|these|listed|above|you|are|will|be|tous|nos|les|todos|los)\W+)*"
     r"(?:pric(?:es?|ing)|amounts?|plans|fees|billed|charged|prix|precios|valores)\b[^.$]{0,30}\b(?:in|en|are) \(?\$?"
     rf"(?:{ANY_DOLLAR})\b"
 )
@@ -85,7 +86,9 @@ def _currencies(survey: Survey) -> tuple[str, str | None]:
     amounts, dollar = [offer.amount for offer in survey.offers if offer.amount.sign], "USD"
     if any(amount.sign == "$" for amount in amounts):
         named = (line.text.lower() for line in survey.page.lines if DOLLAR_HINT.search(line.text))
-        codes = {match.lastgroup or "" for text in named for match in DOLLAR_NOTE.finditer(text)}
+        sentences = (sentence for text in named for sentence in re.split(r"(?<!\.s)\. |[(·•|;]|, (?=all)", text))
+        matches = (DOLLAR_NOTE.match(sentence) for sentence in sentences if "?" not in sentence)
+        codes = {match.lastgroup or "" for match in matches if match}
         dollar = codes.pop() if len(codes) == 1 else dollar
     signed = {dollar if amount.sign == "$" else amount.currency for amount in amounts}
     return dollar, signed.pop() if len(signed) == 1 else None

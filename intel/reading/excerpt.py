@@ -15,6 +15,7 @@ PRICE_REACH = 3
 COST = (
     r"{billed_annually}|{billed_monthly}|{per_seat}|{one_payment}|{usage}|{free_prose}|{free} (?:plan|tier|version)"
     r"|\d+[- ]?{days}.{0,30}{trial}|(?:{trial}|{free}).{0,40}\d+[- ]?{days}|(?:{tier}|{unpriced}).{0,80}{contact}"
+    r"|{at_least} ?\d+ ?{seat}|dollars|pesos|cad|aud|nzd|mxn"
     r"|^\d[\d.,]* ?\w{0,3} ?{per} ?(?:{month}|{year})"
 )
 KIND = "{tier}|{free}|{contact}|{unpriced}|{demo}|{monthly}|{yearly}"

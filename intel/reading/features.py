@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from intel.reading.cards import Card, Survey
 from intel.reading.columns import MAX_COLUMNS, cells_of
@@ -13,6 +14,7 @@ from intel.reading.vocabulary import plain, words
 from intel.schema.plans import PlanFeature, Support
 
 MAX_FEATURES = 300
+MAX_TABLES = 100
 MAX_VALUE_CHARACTERS = 120
 LIMIT = r"(?:{at_most} )?(?:\d[\d,.]*[km]?\+?(?: ?[kmgt]i?b)?|unlimited|unbegrenzt\w*|illimit\w+|ilimitad\w+)(?= )"
 BULLET = re.compile(r"^(?:[^\w(<>$€£]+|check(?:_circle)? |done |close )")
@@ -156,7 +158,7 @@ def _read_cell(page: Page, cell: Box) -> Support:
 
 def _table_features(survey: Survey, cards: dict[str, list[Card]]) -> Iterator[tuple[str, PlanFeature]]:
     page, headers = survey.page, _headers(survey, cards)
-    for header, columns in headers.items():
+    for header, columns in islice(headers.items(), MAX_TABLES):
         for row in _rows_under(header, -min(columns), headers):
             label = _label(page, row[0])
             values = [line for cell in row[1:] for line in page.lines_in(cell)[:1]]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from intel.reading.cards import NAME_LINES, Card, Survey, agree_on_names, says_free
 from intel.reading.columns import cells_of, column_cards, table_rows
 from intel.reading.kinds import described_kind, is_for_enterprises, stated_kind
-from intel.reading.layout import Box, Line
+from intel.reading.layout import CONTROL, Box, Line
 from intel.reading.names import alike, same_template
+from intel.reading.terms import is_term_line
 from intel.reading.vocabulary import count_words, plain, words
 
 MAX_CARDS = 40
@@ -253,9 +254,10 @@ def _mark_quoted(cards: list[Card]) -> None:
         return
     place = before.lead.amount.line.number - before.name.line.number + last.lines.index(last.name.line)
     line = last.lines[place] if 0 < place < len(last.lines) else last.name.line
-    in_list = "li" in (line.pieces[0].box.tag, (line.pieces[0].box.parent or line.pieces[0].box).tag)
-    undecided = words(r"{badge}|soon|tb[ad]|loading|.*\d").search(line.text.lower())
-    if line is not last.name.line and 0 < count_words(line.text) < 5 and not (in_list or undecided):
+    text, box = line.text.lower(), line.pieces[0].box
+    undecided = words(r"{badge}|soon|tb[ad]|loading|sold out|.*\d").search(text) or is_term_line(text)
+    in_place = abs(box.depth - before.lead.amount.box.depth) < 2 and not (line.listed or box.style & CONTROL)
+    if line is not last.name.line and 0 < count_words(text) < 5 and in_place and not undecided:
         last.in_price_place = line
 
 

@@ -9,6 +9,7 @@ from intel.reading.vocabulary import words
 from intel.schema.plans import PlanKind
 
 QUOTE_OFFER = r"{contact}(?: \w+){0,6} (?:quote|quotation|pric(?:e|es|ing))|(?:get|request) (?:a |your )?(?:\w+ )?quote"
+EXCEPTION = r"special|discount\w*|volume|non-?profits?|education\w*|students?|more|larger|enterprises?"
 IN_PASSING = (
     r"(?P<free>{free_prose}|^[$€£]0(?:\.00)? forever|^(?:view|get it|star|fork) on github$)|(?P<usage>{usage})"
     r"|^(?:volume|flexible|variable) pricing$|^pricing (?:based|depends) on"
@@ -77,9 +78,10 @@ def unpriced_kind(card: Card) -> PlanKind | None:
 
 
 def quote_offer(survey: Survey) -> Line | None:
-    """On a page with no price, the line that says prices are given on request."""
+    """On a page with no price, the line that says all prices are given on request."""
     lines = () if survey.headlines else survey.page.body
-    return next((line for line in lines if words(QUOTE_OFFER).search(line.text[:300].lower())), None)
+    offers = (line for line in lines if words(QUOTE_OFFER).search(line.text[:300].lower()))
+    return next((line for line in offers if not words(EXCEPTION).search(line.text[:300].lower())), None)
 
 
 def _leads_to_sales(box: Box) -> bool:

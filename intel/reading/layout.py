@@ -115,6 +115,12 @@ class Line:
     after: str = ""
     """Marks for those that follow it in its row."""
 
+    @property
+    def listed(self) -> bool:
+        """Whether it is a list's entry, and no heading."""
+        box = self.pieces[0].box
+        return not self.heading and "li" in (box.tag, (box.parent or box).tag)
+
 
 def _icon_words(element: Element) -> tuple[str, str]:
     """An icon's label, and the names of its picture."""

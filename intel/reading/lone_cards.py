@@ -25,7 +25,7 @@ PAGE_TITLE = "(?!plan|pa[ck]|licen|subscr|member|abon|edition|プラン){pricing
 SECTION_TITLE = (
     r"(?:(?:.* )?(?:for|try|need|want|in|our|go|about) (?:an? |the )?)?(enterprise)"
     r"(?: (?:plan|edition|solution|pricing|licen[sc]e|option|customer)s?)?\W*"
-    r"|(?:(?:\w+ ){1,2}(?:our|the) |the )?"
+    r"|(?:(?:start with|try|get|use|join) (?:our|the) |the )?"
     r"((?:free|custom|community|open[- ]source) (?:plan|tier|edition|version)|free|pay[- ]as[- ]you[- ]go)"
 )
 
@@ -54,7 +54,8 @@ def _first_plan(survey: Survey, taken: set[Line]) -> Card | None:
 
 def _section(survey: Survey, title: Line, taken: set[Line]) -> Card | None:
     """The lines under a heading such as "Free plan" or "Looking for Enterprise?"."""
-    found = len(title.text) < 60 and words(SECTION_TITLE).fullmatch(title.text.lower())
+    text = title.text.lower()
+    found = len(text) == len(title.text) < 60 and words(SECTION_TITLE).fullmatch(text)
     if not found or title.chrome or title in taken or is_sideline(survey, title.number):
         return None
     box = title.pieces[0].box
@@ -144,6 +145,10 @@ def _unnamed_plan(survey: Survey) -> list[Card]:
         (offer for offer in offers if not offer.other_words and offer.terms.period not in (None, "other")), None
     )
     if not offer or len({each.amount.value for each in offers}) > 1:
+        return []
+    number = offer.amount.line.number
+    heading = next((line.text.lower() for line in reversed(page.lines[: number - 1]) if line.heading), "")
+    if words("{extras}|{rivals}|{questions}|others?").search(heading):
         return []
     parts = [part for part in TITLE_BREAK.split(page.title) if not words("{pricing}").search(part.lower())]
     text = page.site_name or min(parts, key=len, default="")

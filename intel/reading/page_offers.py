@@ -52,7 +52,12 @@ def _has_cents_below(page: Page, amount: Amount) -> bool:
         return False
     below = page.lines[line.number]
     is_cents = below.text == "00" or (below.text in ("90", "95", "99") and amount.value < 90)
-    return is_cents and any(box is amount.box.parent for box in islice(below.pieces[0].box.outwards(), 3))
+    if not is_cents:
+        return False
+    holder = next(box for box in below.pieces[0].box.outwards() if box.start <= line.start)
+    block = page.lines_in(holder)
+    only_price = block[0] is line and all(is_term_line(each.text.lower()) for each in block[2:4])
+    return only_price and len(block) <= 4 and holder.tag != "tr"
 
 
 def _twin(amount: Amount) -> Amount | None:
@@ -131,7 +136,7 @@ def _small_print(
             yield line, text
         elif last_sentence != text and is_term_line(last_sentence) and read_terms(last_sentence).period:
             yield line, last_sentence
-        elif line.heading or "li" in (box.tag, (box.parent or box).tag):
+        elif line.heading or line.listed:
             return
         elif clause := billing_clause(text):
             yield line, clause

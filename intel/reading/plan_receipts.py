@@ -16,7 +16,7 @@ from intel.reading.page import Page
 from intel.reading.plans import MAX_SEATS, MIN_SEATS, TRIAL, reading_of, stated_number
 from intel.reading.prices import settle_prices
 from intel.reading.terms import other_words, read_terms
-from intel.reading.vocabulary import plain, words
+from intel.reading.vocabulary import count_words, plain, words
 from intel.schema.plans import Plan, PlanFeature, PlanKind, Price
 from intel.schema.quality import Finding, Severity
 
@@ -26,7 +26,7 @@ MAX_PRICES = 24
 PLAN_LINES = 40
 """How far below its name a plan's kind may be stated."""
 SECTIONS = "{questions}|{contact}|{extras}|{rivals}|pricing|plans|features|compar\\w+|includes?"
-IN_PROSE = {"contact": "{contact}|{demo}", "usage": r"{usage}|\d\S? (?:per|/) ?{metered}", "free": "{free_prose}"}
+IN_PROSE = {"contact": "{contact}|{demo}", "usage": "{usage}", "free": "{free_prose}"}
 
 
 def check_plan(page: Page, claimed: Plan) -> tuple[Plan | None, list[Finding]]:
@@ -120,9 +120,7 @@ class _Check:
             called_plan = match[0].istitle() and re.match(r" (?:plan|edition|tier)\b[^?]*$", line.text[match.end() :])
             in_sentence = (called_plan or self.survey.offers_in([line])) and not box.style & CONTROL
             is_title = bool(line.heading) and "?" not in line.text and line not in self.owners
-            in_row = not self.cards or (
-                len(line.text) < len(match[0]) + 4 and not words(SECTIONS).search(line.text.lower())
-            )
+            in_row = not self.cards or (count_words(line.text) <= 2 and not words(SECTIONS).search(line.text.lower()))
             return bool(in_sentence and not words("{not_a_name}").match(match[0].lower())) or (is_title and in_row)
         if line in self.owners and says_free(line):
             return False
@@ -261,9 +259,12 @@ class _Check:
         return self._quoted_for_all() if kind == "contact" else None
 
     def _quoted_for_all(self) -> Line | None:
-        """On a page that shows no price, one offer of a quote covers each plan that has a title of its own."""
-        titled = any(len(line.text) < len(match[0]) + 20 for line, match in self.names)
-        return quote_offer(self.survey) if titled else None
+        """On a page that shows no price, one offer of a quote covers each plan whose title is a usual name."""
+        for line, match in self.names:
+            below = self.page.quote([line.number + 1]).lower()
+            if len(line.text) < len(match[0]) + 20 and words("{tier}|plan|edition").search(line.text.lower()):
+                return None if words("{free}").search(below) else quote_offer(self.survey)
+        return None
 
     def number(self, claimed: int | None, template: str) -> int | None:
         """A trial or a seat count, which a page may state once for all its plans."""

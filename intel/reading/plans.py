@@ -62,14 +62,9 @@ def reading_of(page: Page) -> Reading:
 
 def _read(page: Page) -> Reading:
     survey = Survey(page)
-    cards: dict[str, list[Card]] = {}
-    for card in find_cards(survey):
-        key = next((known for known in cards if _is_same_name(known, card, page)), plain(card.name.text))
-        if key not in cards or not is_other_product(card, cards[key][0]):
-            cards.setdefault(key, []).append(card)
+    cards = _by_plan(page, find_cards(survey))
     if not cards:
         return Reading(survey, {}, {})
-    cards = dict(sorted(cards.items(), key=lambda item: item[1][0].name.line.number))
     inside = {line for own in cards.values() for card in own for line in card.lines}
     defaults = read_defaults(survey, inside)
     plans = {key: plan for key, own in cards.items() if (plan := _read_plan(page, own, defaults))}
@@ -83,12 +78,18 @@ def _read(page: Page) -> Reading:
     return Reading(survey, cards, plans)
 
 
-def _is_same_name(known: str, card: Card, page: Page) -> bool:
-    """Spaces aside, and with or without the product's name in front."""
-    name = plain(card.name.text)
-    first, _, rest = name.partition(" ")
-    branded = rest == known and first in title_words(page)
-    return branded or name.replace(" ", "") == known.replace(" ", "")
+def _by_plan(page: Page, found: list[Card]) -> dict[str, list[Card]]:
+    """Names are one plan's when they differ only in spaces, or in having the product's name in front."""
+    cards: dict[str, list[Card]] = {}
+    keys: dict[str, str] = {}
+    brand = title_words(page)
+    for card in found:
+        name = plain(card.name.text)
+        first, _, rest = name.partition(" ")
+        key = rest if first in brand and rest in cards else keys.setdefault(name.replace(" ", ""), name)
+        if key not in cards or not is_other_product(card, cards[key][0]):
+            cards.setdefault(key, []).append(card)
+    return dict(sorted(cards.items(), key=lambda item: item[1][0].name.line.number))
 
 
 def _read_plan(page: Page, cards: list[Card], defaults: Defaults) -> Plan | None:

@@ -115,7 +115,9 @@ def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[P
         unsigned = None if signed.sign else defaults.currency
         price = Price(
             amount=amount.value,
-            currency=_dollar(page.quote(offer.lines), defaults) if signed.sign == "$" else signed.currency or unsigned,
+            currency=_dollar(page.quote(number for number in offer.lines if number != amount.line.number), defaults)
+            if signed.sign == "$"
+            else signed.currency or unsigned,
             period=terms.period or "other",
             billing=panes[offer] if has_panes and (terms.billing == "unknown" or amount.box.hint) else terms.billing,
             per_seat=terms.per_seat,
@@ -140,8 +142,8 @@ def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[P
     return [price for price in without_repeats(prices) if any(price is each for each in first.values())]
 
 
-def _dollar(quote: str, defaults: Defaults) -> str:
-    named = re.search(rf"^({DOLLAR_CODE.pattern})\b(?! ?\$?\d)", quote, re.M)
+def _dollar(small_print: str, defaults: Defaults) -> str:
+    named = re.search(rf"^({DOLLAR_CODE.pattern})\b(?! ?\$?\d)", small_print, re.M)
     return named[1] if named else defaults.dollar
 
 

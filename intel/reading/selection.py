@@ -7,7 +7,7 @@ from intel.reading.editions import table_editions
 from intel.reading.groups import MAX_CARDS, Group, find_groups
 from intel.reading.layout import CONTROL, Line
 from intel.reading.lone_cards import only_plans, with_others
-from intel.reading.names import same_template
+from intel.reading.names import Name, same_template
 from intel.reading.offers import Offer
 from intel.reading.page import Page
 from intel.reading.sidelines import are_rivals, is_add_on, is_menu, is_sideline
@@ -45,20 +45,19 @@ def find_cards(survey: Survey) -> list[Card]:
 
 
 def _promote_sentences(survey: Survey) -> bool:
-    """Where no card has a price, take for one each amount that a sentence just under a title gives with its period."""
-    promoted: dict[int, Offer] = {}
+    """Where no card has a price, take for prices the amounts that sentences give under two or more like titles."""
+    page, titled = survey.page, dict[Name, Offer]()
+    if words("{rivals}|explained|guide|review").search(page.title.lower()):
+        return False
     for offer in survey.offers:
         line = offer.amount.line
-        title = survey.page.lines[line.number - 2]
-        name = survey.name_on(title) if line.number > 1 and offer.terms.period in ("month", "year", "once") else None
-        if (
-            name
-            and name.text == title.text.strip("¶# ")
-            and name.score >= 1
-            and not (offer.aside or line.chrome or offer.former)
-        ):
-            promoted.setdefault(line.number, offer)
-    fresh = [offer for offer in promoted.values() if not is_headline(offer)]
+        if line.number == 1 or offer.terms.period in (None, "other") or offer.aside or offer.former or line.chrome:
+            continue
+        name = survey.name_on(title := page.lines[line.number - 2])
+        if name and name.text == title.text.strip("¶# ") and name.score >= 1:
+            titled.setdefault(name, offer)
+    alike = [offer for name, offer in titled.items() if name.looks_like(next(iter(titled)))]
+    fresh = [offer for offer in alike if not is_headline(offer)] if len(alike) > 1 else []
     for offer in fresh:
         offer.prose, offer.other_words = False, 1
     survey.headlines = list(filter(is_headline, survey.offers))
@@ -87,13 +86,17 @@ def _unpriced_groups(survey: Survey, taken: set[Line]) -> list[Group]:
 
 def _is_about_pricing(page: Page) -> bool:
     headings = [line.text for line in page.lines if line.heading in (1, 2) and len(line.text) < 60]
+    headings = [text for text in headings if not words("{questions}").search(text.lower())]
     article = any("Article" in str(item.get("@type")) or "Posting" in str(item.get("@type")) for item in page.json_ld)
     if article and page.published and len(page.title) > 60:
         return False
     if words("(?!cost|fee|rate){pricing}").search(" ".join([page.title, page.url, *headings[:40]]).lower()):
         return True
     if words("buy|purchase|order|acheter|comprar|kaufen").search(page.title[:30].lower()):
-        return True
+        # A shop is called so too.
+        return any(
+            words(r"li[cz]en[sczç]\w+|software|download|herunterladen").search(line.text.lower()) for line in page.lines
+        )
     labels = (line for line in page.body if len(line.text) < 30 and not line.pieces[0].box.style & CONTROL)
     return any(
         words(r"(?:our |simple )?(?:plans (?:and|&) )?pricing(?: plans?)?").fullmatch(line.text.lower())

@@ -5,7 +5,7 @@ from itertools import islice
 
 from intel.reading.layout import Box, Line, Piece
 from intel.reading.page import Page
-from intel.reading.terms import Terms
+from intel.reading.terms import Terms, other_words
 from intel.reading.vocabulary import words
 from intel.schema.plans import Billing
 
@@ -38,7 +38,8 @@ def selected_terms(page: Page) -> Terms | None:
     """The choice in a drop-down list of billing terms. Its options are not among the page's lines."""
     for choice in page.root.element.iter("select"):
         options = list(islice(choice.iter("option"), 6))
-        terms = [Terms().labelled((option.text or "")[:60].lower()) for option in options]
+        texts = [(option.text or "")[:60].lower().partition("(")[0] for option in options]
+        terms = [Terms() if other_words(text) else Terms().labelled(text) for text in texts]
         if {"monthly", "annual"} <= {each.billing for each in terms}:
             return terms[next((at for at, option in enumerate(options) if option.get("selected") is not None), 0)]
     return None

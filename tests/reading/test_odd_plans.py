@@ -95,6 +95,7 @@ def test_cell_that_spans_rows_moves_no_price():
 def test_extra_below_usage_rates_is_not_the_plans_price():
     rows = table("|Hobby|Pro|Max", "Transfer|1 GB|$0.15 per GB|$0.10 per GB", "Reports|1|$12/month|$9/month")
     assert "12" not in read(page(rows))
+    assert read(page(table("|Heron|Crane", "Per SMS|$0.05|$0.04", "Platform access|$8/mo|$20/mo"))) == TWO
 
 
 def test_words_in_the_last_cards_price_place_mean_a_quote():
@@ -133,3 +134,40 @@ def test_dollar_named_in_words(note, currency):
 def test_amounts_with_no_sign_take_the_pages_one_currency():
     bare = two_plans("8/mo", "20/mo").replace("<p>", '<p class="price">')
     assert read(page(f"{bare}<p>A domain of your own adds another 3 € to the bill.</p>")) == TWO.replace("USD", "EUR")
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "<h3>Can I be billed in Canadian dollars?</h3><p>No.</p>",
+        "<p>Customers in Canada are billed in Canadian dollars.</p>",
+        "<h2>Goodbye to the free plan</h2><p>It was retired in 2021.</p>",
+        "<select><option>Monthly revenue<option>Annual revenue</select>",
+    ],
+)
+def test_text_that_only_sounds_like_a_term_or_a_plan(extra):
+    assert read(page(two_plans("$8/mo", "$20/mo") + extra)) == TWO
+
+
+def test_number_beside_a_price_is_not_its_cents():
+    assert read(page(table("Plan|Price per month|Days of history", "Heron|$8|90", "Crane|$20|99"))) == TWO
+    assert read(page(two_plans("$8/mo", "$20</p><p>90</p><p>credits a month"))).endswith("Crane: 20 USD other")
+
+
+@pytest.mark.parametrize("span", ["2", "13", "0"])
+def test_corner_that_spans_rows(span):
+    grid = f"<table><tr><th rowspan={span}>Plans<th>Heron<th>Crane<tr><td>$8/mo<td>$20/mo</table>"
+    assert read(page(grid)) == TWO
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Pricing", "<h1>Pricing</h1><h3>Domains</h3><p>You can attach a domain of your own for $5 a month.</p>"),
+        ("Pricing | Acme", "<p>Acme is for all.</p><h2>What others charge</h2><p>$99/month</p>"),
+        ("Pricing", table("Feature|Basic|Pro", "Price||") + "<p>Nonprofit? Contact us for special pricing.</p>"),
+        ("Buy coffee", cards(card("Ethiopia", "<p>$14</p>", BUY), card("Colombia", "<p>$12</p>", BUY))),
+    ],
+)
+def test_pages_that_look_priced_and_show_no_plan(title, body):
+    assert read(page(body, title=title)) == ""
