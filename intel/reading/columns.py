@@ -189,8 +189,12 @@ def _cut_columns(survey: Survey, rows: list[Row], header: int) -> list[Card]:
             lines = page.lines_in(row[column])
             offers = [offer.labelled(label) for offer in survey.offers_in(lines)]
             if card.offers and not (label or offers) and lines and is_term_line(text := lines[0].text.lower()):
-                last = card.offers[-1].labelled(text)
-                card.offers[-1] = replace(last, lines=[*last.lines, lines[0].number])
+                card.offers = [
+                    replace(offer.labelled(text), lines=[*offer.lines, lines[0].number])
+                    if offer is card.offers[-1] or not offer.terms.period
+                    else offer
+                    for offer in card.offers
+                ]
             # Below rates for usage, an amount under another label is for an extra, unless every plan has one.
             has_rates = has_rates or any(offer.metered or offer.afterwards for offer in offers)
             is_extra = has_rates and not all(_states_price(survey, cell) for cell in row[1:])

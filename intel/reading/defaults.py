@@ -13,7 +13,9 @@ from intel.schema.plans import Billing, Period
 
 SWITCH_LINES = 30
 """How far above the first plan its switch may be."""
-SENTENCE_BREAK = re.compile(r"\. |^(?:yes|no|ja|nein|oui|non)[,!] ")
+SENTENCE_BREAK = re.compile(
+    r"\. |^(?:yes|no|ja|nein|oui|non)[,!] |,? and (?=(?:you )?can (?:be )?(?:cancel|stop|leave))"
+)
 DOLLAR_CODE = re.compile("|".join(DOLLARS))
 DOLLAR_HINT = re.compile(f"{DOLLAR_CODE.pattern}|ollars|esos")
 DOLLAR_NAMES = {
@@ -35,7 +37,7 @@ DOLLAR_NOTE = re.compile(
 )
 TERMS_NOTE = re.compile(
     r"\b(?:prices?|priced|pricing|plans|preise|prix|tarifs|precios|we charge|we bill|billed|charged|you pay)\b"
-    r"(?:,? (?!includes? |come |get )[^\W\d]+){0,5}?,? ((?:per|pro|par|por|for each)(?: [^. ]+){1,4})"
+    r"(?:,? (?!includes? |come |get )(?:\w['’])?[^\W\d]+){0,5}?,? ((?:per|pro|par|por|for each)(?: [^. ]+){1,4})"
     r"|^(?:simple,? |\W*)(per[- ](?:user|seat)(?: pricing)?(?:\W*$|(?:,| ?/| per| a) ?.{0,30}))"
 )
 AS_SHOWN = r"\W*(?:all )?prices? (?:\w+ ){0,2}(?:reflects?|based on|assumes?)|\* ?(?:when )?{billed_annually}, or"
@@ -115,7 +117,7 @@ def _noted_terms(notes: list[str], around: list[Line], in_cards: list[Terms]) ->
     """A note gives no seat unit where some cards name a unit, because the others then differ on purpose."""
     found = [read_terms(match[1] or match[2]) for note in notes if (match := TERMS_NOTE.search(note))]
     marked = [note for note in notes if note[:1] in "*†※" and not words("{extras}|{at_least}|{at_most}").search(note)]
-    seated = (note for note in notes if words("{per_seat}").search(note))
+    seated = (note for note in notes if words("(?!a ){per_seat}").search(note))
     found += [read_terms(note) for note in seated if is_caption(note) or (note in marked and other_words(note) < 6)]
     period: Period | None = next((terms.period for terms in found if terms.period), None)
     if not period and not any(terms.period for terms in in_cards):

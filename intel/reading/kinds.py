@@ -11,7 +11,8 @@ from intel.schema.plans import PlanKind
 QUOTE_OFFER = r"{contact}(?: \w+){0,6} (?:quote|quotation|pric(?:e|es|ing))|(?:get|request) (?:a |your )?(?:\w+ )?quote"
 EXCEPTION = r"special|discount\w*|volume|non-?profits?|education\w*|students?|more|larger|enterprises?"
 IN_PASSING = (
-    r"(?P<free>{free_prose}|^[$€£]0(?:\.00)? forever|^(?:view|get it|star|fork) on github$)|(?P<usage>{usage})"
+    r"(?P<free>{free_prose}|free of charge|^[$€£]0(?:\.00)? forever|^(?:view|get it|star|fork) on github$)"
+    r"|(?P<usage>{usage})"
     r"|^(?:volume|flexible|variable) pricing$|^pricing (?:based|depends) on"
     rf"|{QUOTE_OFFER}|{{on_request}}"
     r"|^call [(+\d]|^\w+@\w+\.\w+$|{demo}|^request (?:access|info\w*)$"

@@ -1,20 +1,19 @@
-"""Plans whose cards do not repeat: a company's only plan, a banner beside the others, or a section of text."""
+"""Plans whose cards do not repeat: a company's only plan, or a banner beside the others."""
 
 import re
-from itertools import takewhile
 
 from intel.reading.cards import NAME_LINES, Card, Survey
-from intel.reading.groups import MAX_CARDS, MAX_SIBLINGS
+from intel.reading.groups import MAX_CARDS
 from intel.reading.kinds import unpriced_kind
 from intel.reading.layout import CONTROL, Line
 from intel.reading.names import Name, alike, same_template
 from intel.reading.offers import Offer
+from intel.reading.sections import section_plans
 from intel.reading.sidelines import is_add_on, is_menu, is_sideline
 from intel.reading.terms import Terms
 from intel.reading.vocabulary import count_words, plain, words
 
 MAX_LONE_CARD_LINES = 80
-MAX_SECTION_LINES = 15
 APART_WORD = "{tier}|^(?:dedicated|life ?time|private cloud|custom(?= plan|$)|plano |offre |formule )"
 APART = (
     rf"(?:\w+ )?(?:{APART_WORD})(?: plans?| edition| tier| solutions?| cloud| server| package| licen[sc]e|プラン)?"
@@ -22,12 +21,6 @@ APART = (
 )
 TITLE_BREAK = re.compile(r" [-–—|·:•] |: ")
 PAGE_TITLE = "(?!plan|pa[ck]|licen|subscr|member|abon|edition|プラン){pricing}|{rivals}"
-SECTION_TITLE = (
-    r"(?:(?:.* )?(?:for|try|need|want|in|our|go|about) (?:an? |the )?)?(enterprise)"
-    r"(?: (?:plan|edition|solution|pricing|licen[sc]e|option|customer)s?)?\W*"
-    r"|(?:(?:start with|try|get|use|join) (?:our|the) |the )?"
-    r"((?:free|custom|community|open[- ]source) (?:plan|tier|edition|version)|free|pay[- ]as[- ]you[- ]go)"
-)
 
 
 def with_others(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Card]:
@@ -35,12 +28,7 @@ def with_others(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Car
     cards = cards and cards + _plans_beside(survey, cards, taken)
     if cards and (first := _first_plan(survey, taken)):
         cards.insert(0, first)
-    titles = [line for line in survey.page.lines if line.heading > 1 or "Enterprise" in line.text[:40]]
-    for section in filter(None, (_section(survey, line, taken) for line in titles[:MAX_SIBLINGS])):
-        known = any(plain(section.name.text) in plain(name.text) for card in cards for name in card.names[:2])
-        if not known and unpriced_kind(section) not in {None, *map(unpriced_kind, cards)}:
-            cards.append(section)
-    return cards
+    return cards + section_plans(survey, cards, taken)
 
 
 def _first_plan(survey: Survey, taken: set[Line]) -> Card | None:
@@ -50,24 +38,6 @@ def _first_plan(survey: Survey, taken: set[Line]) -> Card | None:
         return None
     card = _grow(survey, offer.amount.line, taken, named=False)
     return card if card and card.has_button and card.has_list and _is_only_plan(card, offer, True) else None
-
-
-def _section(survey: Survey, title: Line, taken: set[Line]) -> Card | None:
-    """The lines under a heading such as "Free plan" or "Looking for Enterprise?"."""
-    text = title.text.lower()
-    found = len(text) == len(title.text) < 60 and words(SECTION_TITLE).fullmatch(text)
-    if not found or title.chrome or title in taken or is_sideline(survey, title.number):
-        return None
-    box = title.pieces[0].box
-    below = survey.page.lines[title.number : title.number + MAX_SECTION_LINES]
-    if not title.heading:
-        # Other text heads only the small box that it begins.
-        own = next((lines for outer in box.outwards() if len(lines := survey.page.lines_in(outer)) > 1), [title])
-        below = own[1:] if own[0] is title and len(own) < MAX_SECTION_LINES and not box.style & CONTROL else []
-    lines = [title, *takewhile(lambda line: not (0 < line.heading <= title.heading or line in taken), below)]
-    lines = [line for line in lines if not line.chrome]
-    name = Name(title.text[slice(*found.span(found.lastindex or 0))], title, box, 2, weak=False)
-    return Card(lines, survey.offers_in(lines), [name], [box]) if len(lines) > 1 and not is_menu(lines) else None
 
 
 def _plans_beside(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Card]:

@@ -77,6 +77,9 @@ def share_along_line(offers: list[Offer]) -> None:
             shared = Terms(following.terms.period) if following.aside else following.terms
             offer.terms, offer.lines = offer.terms.filled(shared), following.lines
         following.prose = following.prose or offers[0].prose
+        # A switch shows one of each pair in "$12 $120/month/year".
+        if words(r" ?/ ?{month} ?/ ?{year}").match(following.amount.line.text.lower(), following.amount.end):
+            following.terms = replace(following.terms, period="year")
 
 
 def _split_gap(gap: str, labels_lead: bool) -> tuple[str, str]:

@@ -10,6 +10,11 @@ from intel.reading.vocabulary import words
 from intel.schema.plans import Billing
 
 ACTIVE = re.compile(r"(?<![a-z])(?:active|selected|checked|current|on)(?![a-z:\]=])")
+GREYED = re.compile(r"(?:^| )(?:text-(?:muted|(?:gray|slate|zinc|neutral|stone)-[345]00)|opacity-[4-7]0)")
+STARTS_AS = re.compile(r"(?:(?P<annual>annual|year)|month)\w*(?:['\"]|: ?(?P<value>true|false))")
+FILL = re.compile(
+    r"(?:^| )(?:bg-(?!transparent)|btn-primary)|background(?:-color)?: ?(?!transparent|none|rgba\([^)]*, ?0\))\S"
+)
 STATES = ("aria-selected", "aria-pressed", "aria-checked", "aria-current", "data-state", "data-active", "data-selected")
 
 
@@ -86,7 +91,21 @@ def _second_is_on(one: Piece, other: Piece) -> bool | None:
         first, second = (any(map(test, side)) for side in sides)
         if first != second:
             return second
-    return _is_ticked(holder)
+    if (ticked := _is_ticked(holder)) is not None:
+        return ticked
+    if start := _starting_side(holder):
+        return start == side_of(other.text)
+    first, second = (any(GREYED.search(box.element.get("class", "")) for box in side) for side in sides)
+    return first if first != second else None
+
+
+def _starting_side(holder: Box) -> Billing | None:
+    """The state that a page's script starts in, where an attribute declares it."""
+    for box in holder.outwards():
+        if found := STARTS_AS.search(box.element.get("x-data", "")[:500].lower()):
+            annual = bool(found["annual"]) != (found["value"] == "false")
+            return "annual" if annual else "monthly"
+    return None
 
 
 def _is_ticked(holder: Box) -> bool | None:
@@ -98,11 +117,12 @@ def _is_ticked(holder: Box) -> bool | None:
 
 
 def _is_marked_on(box: Box) -> bool:
-    names = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", box.element.get("class", "")[:500]).lower()
+    names = " ".join(value[:500] for key, value in box.element.items() if key == "class" or key.endswith("-name"))
+    names = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower()
     return bool(ACTIVE.search(names)) or any(
         box.element.get(key) in ("true", "active", "checked", "on") for key in STATES
     )
 
 
 def _is_filled(box: Box) -> bool:
-    return bool(re.search(r"(?:^| )(?:bg-(?!transparent)|btn-primary)", box.element.get("class", "")))
+    return bool(FILL.search(f"{box.element.get('class', '')} {box.element.get('style', '')}"))
