@@ -129,10 +129,10 @@ def _are_variants(survey: Survey, cells: Row) -> bool:
 
 def _fold(survey: Survey, cells: Row, first_price: int) -> list[Row]:
     """A flat grid's cells as rows. Its width is that of the run of names that it begins with."""
-    cards = [survey.card([cell]) for cell in cells[: min(first_price + MAX_COLUMNS, 3 * MAX_COLUMNS)]]
-    for start in range(min(3, len(cards))):
+    heads = cells[: min(first_price + MAX_COLUMNS, 3 * MAX_COLUMNS)]
+    for start in range(min(3, len(heads))):
         run: list[Card] = []
-        for card in cards[start:]:
+        for card in (survey.card([cell]) for cell in heads[start:]):
             if not card or card.lead or card.name.weak or (run and not card.name.looks_like(run[0].name)):
                 break
             run.append(card)

@@ -75,9 +75,9 @@ def _joins(card: Card, cards: list[Card], called_plan: bool) -> bool:
     model = cards[0]
     twin = card.is_twin_of(model) and same_template(card.boxes[0], model.boxes[0])
     if not (card.lead and card.lead.amount.value):
-        second_free = unpriced_kind(card) == "free" and "free" in map(unpriced_kind, cards)
-        unpriced_twin = twin and not card.lead and count_words(card.name.text) <= 3
-        return unpriced_twin or (called_plan and (twin or not second_free))
+        if twin:
+            return called_plan or (not card.lead and count_words(card.name.text) <= 3)
+        return called_plan and not (unpriced_kind(card) == "free" and "free" in map(unpriced_kind, cards[:MAX_CARDS]))
     same_price_style = (
         model.lead
         and same_template(card.lead.amount.box, model.lead.amount.box)

@@ -56,8 +56,9 @@ def _promote_sentences(survey: Survey) -> bool:
         name = survey.name_on(title := page.lines[line.number - 2])
         if name and name.text == title.text.strip("¶# ") and name.score >= 1:
             titled.setdefault(name, offer)
-    alike = [offer for name, offer in titled.items() if name.looks_like(next(iter(titled)))]
-    fresh = [offer for offer in alike if not is_headline(offer)] if len(alike) > 1 else []
+    alike = {name: offer for name, offer in titled.items() if name.looks_like(next(iter(titled)))}
+    several = len({name.text for name in alike}) > 1
+    fresh = [offer for offer in alike.values() if several and not is_headline(offer)]
     for offer in fresh:
         offer.prose, offer.other_words = False, 1
     survey.headlines = list(filter(is_headline, survey.offers))
