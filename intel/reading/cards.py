@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate, takewhile
 
-from intel.reading.layout import CONTROL, Box, Line
+from intel.reading.layout import Box, Line
 from intel.reading.names import NAME_END, Name, alike, read_name, same_template
 from intel.reading.offers import Offer
 from intel.reading.page import Page
@@ -33,7 +33,7 @@ class Card:
 
     @property
     def has_button(self) -> bool:
-        return any(line.pieces[0].box.style & CONTROL for line in self.lines)
+        return any(line.clickable for line in self.lines)
 
     @property
     def lead(self) -> Offer | None:
@@ -126,6 +126,11 @@ class Survey:
     def _name_end(self, line: Line) -> int:
         offers = self.offers_in([line])
         return offers[0].amount.start if offers else len(line.text)
+
+
+def known_names(cards: list[Card]) -> set[str]:
+    """The plain forms of these plans' names. A card can carry two, such as "Pro" over "Acme Pro"."""
+    return {plain(name.text) for card in cards for name in card.names[:2]}
 
 
 def agree_on_names(cards: list[Card]) -> None:

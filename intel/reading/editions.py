@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from intel.reading.cards import Card, Survey
+from intel.reading.cards import Card, Survey, known_names
 from intel.reading.columns import MAX_COLUMNS, cells_of, table_rows
 from intel.reading.kinds import quote_offer
 from intel.reading.layout import CONTROL, Box, Line
@@ -15,7 +15,7 @@ MAX_HEADERS = 40
 
 def table_editions(survey: Survey, known: list[Card], taken: set[Line]) -> list[Card]:
     """The first row of usual names. Beside other plans, it must be their table."""
-    names = {plain(name.text) for card in known for name in card.names[:2]}
+    names = known_names(known)
     short = (line for line in survey.page.body if len(line.text) < 25 and line not in taken)
     usual = (line for line in short if words(EDITION).fullmatch(line.text.lower()) and plain(line.text) not in names)
     for line in islice(usual, MAX_HEADERS):
@@ -48,5 +48,5 @@ def _columns(survey: Survey, row: Box) -> list[Card]:
         below = (
             line for each in rows[1:] if len(own := cells_of(each)) == len(cells) for line in page.lines_in(own[column])
         )
-        card.lines, card.column = [*card.lines, *(line for line in below if line.pieces[0].box.style & CONTROL)], True
+        card.lines, card.column = [*card.lines, *(line for line in below if line.clickable)], True
     return list(cards.values())

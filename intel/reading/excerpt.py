@@ -1,10 +1,8 @@
 """The lines of a pricing page that a model needs. They are chosen by wording, so plans that the rules miss stay in."""
 
-import re
-
 from intel.reading.layout import Line
 from intel.reading.lists import CONNECTS, KNOWN_TOOLS, USED_BY
-from intel.reading.money import ANY_SIGN
+from intel.reading.money import ANY_SIGN, DIGIT
 from intel.reading.standards import STANDARD
 from intel.reading.vocabulary import count_words, words
 
@@ -23,7 +21,7 @@ KIND = "{tier}|{free}|{contact}|{unpriced}|{demo}|{monthly}|{yearly}"
 
 def pricing_excerpt(lines: list[Line]) -> list[Line]:
     """Without repeats, and without running text that speaks of neither cost nor tools, standards or customers."""
-    priced = {line.number for line in lines if re.search(r"\d", line.text) and ANY_SIGN.search(line.text)}
+    priced = {line.number for line in lines if DIGIT.search(line.text) and ANY_SIGN.search(line.text)}
     near = {number + step for number in priced for step in range(-PRICE_REACH, PRICE_REACH + 1)}
     first = {line.text: line for line in reversed(lines)}
     return [line for line in lines if line.number in priced or _is_needed(line, line.number in near, first)]

@@ -162,7 +162,7 @@ def _table_features(survey: Survey, cards: dict[str, list[Card]]) -> Iterator[tu
         for row in _rows_under(header, -min(columns), headers):
             label = _label(page, row[0])
             values = [line for cell in row[1:] for line in page.lines_in(cell)[:1]]
-            buttons = values and all(line.pieces[0].box.style & CONTROL for line in values)
+            buttons = values and all(line.clickable for line in values)
             prose = any(len(line.text) > MAX_VALUE_CHARACTERS for line in (label, *values))
             if not (buttons or prose or words("{pricing}").fullmatch(label.text.lower())):
                 yield from ((key, cell_feature(page, label, row[column], row[1:])) for column, key in columns.items())

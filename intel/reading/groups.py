@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from intel.reading.cards import NAME_LINES, Card, Survey, agree_on_names, says_free
 from intel.reading.columns import cells_of, column_cards, table_rows
 from intel.reading.kinds import described_kind, is_for_enterprises, stated_kind
-from intel.reading.layout import CONTROL, Box, Line
+from intel.reading.layout import Box, Line
 from intel.reading.names import alike, same_template
 from intel.reading.terms import is_term_line
 from intel.reading.vocabulary import count_words, plain, words
@@ -156,8 +156,7 @@ def _may_be_cards(children: list[Box], holders: Holders) -> bool:
 def _may_match(survey: Survey, box: Box, model: Card) -> bool:
     """A quick look at a box with no price, before its names are read."""
     lines = survey.page.lines_in(box)
-    fewer, more = sorted((len(lines), len(model.lines)))
-    if more > 4 * fewer + 15:
+    if not _like_in_length(lines, model.lines):
         return False
     boxes = (piece.box for line in lines[:NAME_LINES] for piece in line.pieces[:3])
     return any(
@@ -215,10 +214,14 @@ def _peers(cards: list[Card], holders: Holders) -> list[Card]:
     return best if len({plain(card.name.text) for card in best}) > 1 else []
 
 
+def _like_in_length(one: list[Line], other: list[Line]) -> bool:
+    fewer, more = sorted((len(one), len(other)))
+    return more <= 4 * fewer + 15
+
+
 def _are_peers(card: Card, model: Card) -> bool:
     one, other = card.boxes[0], model.boxes[0]
-    fewer, more = sorted((len(card.lines), len(model.lines)))
-    if more > 4 * fewer + 15:
+    if not _like_in_length(card.lines, model.lines):
         return False
     if card.lead and model.lead and one.tag == other.tag and card.lead.amount.box.tag == model.lead.amount.box.tag:
         shapes = {(each.name.box.tag, each.name.box.depth - each.boxes[0].depth) for each in (card, model)}
@@ -243,20 +246,20 @@ def _completed(survey: Survey, peers: list[Card], siblings: list[Box], holders: 
         ):
             by_box[box] = card
     cards = [by_box[box] for box in siblings if box in by_box]
-    _mark_quoted(cards)
+    if len(cards) > 1:
+        _mark_quoted(cards[-2], cards[-1])
     return cards
 
 
-def _mark_quoted(cards: list[Card]) -> None:
+def _mark_quoted(before: Card, last: Card) -> None:
     """In any language, the last card is sold by quote if it has words in place of a price, and a button."""
-    *_, before, last = [None, None, *cards]
-    if not (before and last and before.lead and before.lead.amount.value) or last.offers or not last.has_button:
+    if not (before.lead and before.lead.amount.value) or last.offers or not last.has_button:
         return
     place = before.lead.amount.line.number - before.name.line.number + last.lines.index(last.name.line)
     line = last.lines[place] if 0 < place < len(last.lines) else last.name.line
     text, box = line.text.lower(), line.pieces[0].box
     undecided = words(r"{badge}|soon|tb[ad]|loading|sold out|.*\d").search(text) or is_term_line(text)
-    in_place = abs(box.depth - before.lead.amount.box.depth) < 2 and not (line.listed or box.style & CONTROL)
+    in_place = abs(box.depth - before.lead.amount.box.depth) < 2 and not (line.listed or line.clickable)
     if line is not last.name.line and 0 < count_words(text) < 5 and in_place and not undecided:
         last.in_price_place = line
 

@@ -23,7 +23,7 @@ IN_PASSING = (
 def stated_kind(card: Card) -> tuple[PlanKind, Line] | None:
     """What a card without a price says of its cost. The price's place counts for more than a button or a hint."""
     lines = [line for line in card.lines if len(line.text) < 120]
-    for line in sorted(lines, key=lambda line: bool(line.pieces[0].box.style & CONTROL) or line not in lines[:6]):
+    for line in sorted(lines, key=lambda line: line.clickable or line not in lines[:6]):
         text = line.text.lower()
         if says_free(line) or (line is card.name.line and _is_called_free(card, text)):
             return "free", line

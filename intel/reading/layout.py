@@ -116,6 +116,11 @@ class Line:
     """Marks for those that follow it in its row."""
 
     @property
+    def clickable(self) -> bool:
+        """Whether it begins in a link or a button."""
+        return bool(self.pieces[0].box.style & CONTROL)
+
+    @property
     def listed(self) -> bool:
         """Whether it is a list's entry, and no heading."""
         box = self.pieces[0].box

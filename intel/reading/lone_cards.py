@@ -2,7 +2,7 @@
 
 import re
 
-from intel.reading.cards import NAME_LINES, Card, Survey
+from intel.reading.cards import NAME_LINES, Card, Survey, known_names
 from intel.reading.groups import MAX_CARDS
 from intel.reading.kinds import unpriced_kind
 from intel.reading.layout import CONTROL, Line
@@ -43,7 +43,7 @@ def _first_plan(survey: Survey, taken: set[Line]) -> Card | None:
 def _plans_beside(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Card]:
     """Plans that stand apart from the others, such as a banner for large customers."""
     model, found = cards[0], list[Card]()
-    known = {plain(name.text) for card in cards for name in card.names[:2]}
+    known = known_names(cards)
     last = max(card.lines[-1].number for card in cards)
     for line in survey.page.lines[max(model.lines[0].number - 25, 0) : last + 60]:
         if line in taken or line.chrome or len(line.text) > 60:

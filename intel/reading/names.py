@@ -8,7 +8,7 @@ from intel.reading.terms import TERM_WORDS, other_words
 from intel.reading.vocabulary import count_words, words
 
 NAME_END = re.compile(r"(?<!\d) [-–—·|•] |(?<=\d) [-–—·|•] (?!\d)|: | ?[(（]|, ")
-LETTER = re.compile(r"\w")
+WORD_CHARACTER = re.compile(r"\w")
 SENTENCES = re.compile(r"[^\W\d]{3}\. |\d\. \w+$")
 COMMONPLACE = "{pricing}|&|simple|transparent|flexible"
 NAME_TRIM = re.compile(r"^[^\w(]+|[^\w+)™®]+$")
@@ -54,7 +54,7 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
         return None
     if len(line.pieces) == 1 and line.text.count(" ", 0, end) > 7 and not NAME_END.search(line.text, 0, 55):
         return None
-    pieces = [piece for piece in line.pieces[:12] if piece.offset < end and LETTER.search(piece.text)]
+    pieces = [piece for piece in line.pieces[:12] if piece.offset < end and WORD_CHARACTER.search(piece.text)]
     while len(pieces) > 1 and words("{badge}").fullmatch(pieces[0].text.lower()):
         del pieces[0]
     if not pieces or pieces[0].box.style & STRUCK:

@@ -23,15 +23,17 @@ def read_offers(page: Page) -> list[Offer]:
     counted = (line for line in page.lines if DIGIT.search(line.text) and not line.noise)
     priced = ((line.number, found) for line in counted if (found := _amounts_in(page, line)))
     amounts = dict(islice(priced, MAX_AMOUNTS))
-    cents = {number + 1: found[-1] for number, found in amounts.items() if _has_cents_below(page, found[-1])}
-    for number, amount in cents.items():
-        amount.value = round(amount.value + int(page.lines[number - 1].text) / 100, 2)
-        amounts.pop(number, None)
+    with_cents = {found[-1] for found in amounts.values() if _has_cents_below(page, found[-1])}
+    for amount in with_cents:
+        cents = page.lines[amount.line.number]
+        amount.value = round(amount.value + int(cents.text) / 100, 2)
+        amounts.pop(cents.number, None)
     for found in amounts.values():
         if len(offers) + len(found) > MAX_AMOUNTS:
             break
         on_line = read_line(found)
-        on_line[-1].lines += [number for number in [found[-1].line.number + 1] if number in cents]
+        if found[-1] in with_cents:
+            on_line[-1].lines.append(found[-1].line.number + 1)
         _read_neighbours(page, on_line, amounts, offers[-1].lines if offers else [])
         share_along_line(on_line)
         offers += on_line

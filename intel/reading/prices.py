@@ -6,6 +6,7 @@ from dataclasses import replace
 from intel.reading.cards import Card, says_contact, says_free
 from intel.reading.defaults import DOLLAR_CODE, Defaults
 from intel.reading.layout import HIDDEN
+from intel.reading.money import Amount
 from intel.reading.names import alike
 from intel.reading.offers import Offer
 from intel.reading.page import Page
@@ -112,13 +113,9 @@ def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[P
     pairs: list[tuple[Offer, Price]] = []
     for offer in offers:
         amount, terms = offer.amount, offer.terms.filled(defaults.terms)
-        signed = amount if amount.sign else written or amount
-        unsigned = None if signed.sign else defaults.currency
         price = Price(
             amount=amount.value,
-            currency=_dollar(page.quote(number for number in offer.lines if number != amount.line.number), defaults)
-            if signed.sign == "$"
-            else signed.currency or unsigned,
+            currency=_currency(page, offer, amount if amount.sign else written or amount, defaults),
             period=terms.period or "other",
             billing=panes[offer] if has_panes and (terms.billing == "unknown" or amount.box.hint) else terms.billing,
             per_seat=terms.per_seat,
@@ -143,7 +140,13 @@ def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[P
     return [price for price in without_repeats(prices) if any(price is each for each in first.values())]
 
 
-def _dollar(small_print: str, defaults: Defaults) -> str:
+def _currency(page: Page, offer: Offer, signed: Amount, defaults: Defaults) -> str | None:
+    """`signed` is the offer's amount, or for one with no sign, another of the plan's that has one."""
+    if not signed.sign:
+        return signed.currency or defaults.currency
+    if signed.sign != "$":
+        return signed.currency
+    small_print = page.quote(number for number in offer.lines if number != offer.amount.line.number)
     named = re.search(rf"^({DOLLAR_CODE.pattern})\b(?! ?\$?\d)", small_print, re.M)
     return named[1] if named else defaults.dollar
 

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from intel.reading.cards import Card, Survey, says_free
+from intel.reading.cards import Card, Survey, known_names, says_free
 from intel.reading.groups import MAX_SIBLINGS
 from intel.reading.kinds import QUOTE_OFFER, unpriced_kind
 from intel.reading.layout import CONTROL, Line
@@ -26,7 +26,7 @@ def section_plans(survey: Survey, cards: list[Card], taken: set[Line]) -> list[C
     sections = [
         section for line in titles[:MAX_SIBLINGS] if (section := _section(survey, line, taken, beside=bool(cards)))
     ]
-    names = [plain(name.text) for card in cards for name in card.names[:2]]
+    names = known_names(cards)
     kinds = {None, *map(unpriced_kind, cards)} if sections else set[None]()
     found: dict[object, Card] = {}
     for section in sections:

@@ -5,12 +5,12 @@ from itertools import islice
 from intel.reading.cards import Card, Survey, is_headline, says_contact
 from intel.reading.editions import table_editions
 from intel.reading.groups import MAX_CARDS, Group, find_groups
-from intel.reading.layout import CONTROL, Line
+from intel.reading.layout import Line
 from intel.reading.lone_cards import only_plans, with_others
 from intel.reading.names import Name, same_template
 from intel.reading.offers import Offer
 from intel.reading.page import Page
-from intel.reading.sidelines import are_rivals, is_add_on, is_menu, is_sideline
+from intel.reading.sidelines import are_rivals, is_add_on, is_menu, is_sideline, title_words
 from intel.reading.vocabulary import words
 
 PASS_SCORE = 4
@@ -28,7 +28,8 @@ def find_cards(survey: Survey) -> list[Card]:
         groups = sorted([*groups, *_unpriced_groups(survey, taken)], key=lambda group: group.start)
     groups = [Group(cards) for group in groups if (cards := [card for card in group.cards if not is_add_on(card)])]
     groups = [group for group in groups if about_pricing or _speaks_for_itself(group)]
-    groups = [group for group in groups if not are_rivals(survey.page, group.cards)]
+    title = title_words(survey.page)
+    groups = [group for group in groups if not are_rivals(group.cards, title)]
     scores = {group: _score(group) + 2 * about_pricing for group in groups if not is_sideline(survey, group.start)}
     bar = max(max(scores.values(), default=0) - 1.5, PASS_SCORE)
     main = next((group for group, score in scores.items() if score >= bar or _is_price_list(group, fewest=3)), None)
@@ -72,7 +73,7 @@ def _unpriced_groups(survey: Survey, taken: set[Line]) -> list[Group]:
         usual = (line.number for line in short if words("{tier}").search(line.text.lower()) and survey.name_on(line))
         reach = {number + step for number in usual for step in range(MAX_UNPRICED_LINES)}
         short = [line for line in short if line.number in reach]
-    lines = (line for line in short if len(line.text) < 20 or line.pieces[0].box.style & CONTROL)
+    lines = (line for line in short if len(line.text) < 20 or line.clickable)
     sign = words("{demo}|enterprise(?: plan| edition)?$")
     anchors = (line.pieces[0].box for line in lines if says_contact(line) or sign.match(line.text.lower()))
     groups = find_groups(survey, list(islice(anchors, MAX_CARDS)))
@@ -98,7 +99,7 @@ def _is_about_pricing(page: Page) -> bool:
         return any(
             words(r"li[cz]en[sczç]\w+|software|download|herunterladen").search(line.text.lower()) for line in page.lines
         )
-    labels = (line for line in page.body if len(line.text) < 30 and not line.pieces[0].box.style & CONTROL)
+    labels = (line for line in page.body if len(line.text) < 30 and not line.clickable)
     return any(
         words(r"(?:our |simple )?(?:plans (?:and|&) )?pricing(?: plans?)?").fullmatch(line.text.lower())
         for line in labels

@@ -1,9 +1,8 @@
 """Tells what has a price and is no plan: add-ons, rivals' prices, worked examples and answers."""
 
-import re
-
 from intel.reading.cards import Card, Survey
-from intel.reading.layout import CONTROL, Line
+from intel.reading.layout import Line
+from intel.reading.money import DIGIT
 from intel.reading.page import Page
 from intel.reading.vocabulary import plain, words
 
@@ -44,17 +43,16 @@ def is_other_product(card: Card, first: Card) -> bool:
         or (first.lead and first.lead.amount.value == card.lead.amount.value)
     ):
         return False
-    one, other = ({line.text for line in each.lines if not re.search(r"\d", line.text)} for each in (card, first))
+    one, other = ({line.text for line in each.lines if not DIGIT.search(line.text)} for each in (card, first))
     return min(len(one), len(other)) > 5 and len(one & other) * 3 < min(len(one), len(other)) * 2
 
 
 def is_menu(lines: list[Line]) -> bool:
-    return sum(bool(line.pieces[0].box.style & CONTROL) for line in lines) > max(3, len(lines) / 2)
+    return sum(line.clickable for line in lines) > max(3, len(lines) / 2)
 
 
-def are_rivals(page: Page, cards: list[Card]) -> bool:
-    """Whether one card bears the name in the page's title, and a priced one beside it is neither ours nor on sale."""
-    title = title_words(page)
+def are_rivals(cards: list[Card], title: set[str]) -> bool:
+    """Whether one card begins with a word of the title, and a priced one beside it is neither ours nor on sale."""
     others = [card for card in cards if plain(card.name.text).partition(" ")[0] not in title]
     return len(others) == len(cards) - 1 and any(
         card.lead and card.lead.amount.value and not card.has_button and not _is_usual(card) for card in others
