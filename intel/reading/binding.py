@@ -58,11 +58,11 @@ def _nearest_in_sentence(text: str, name: re.Match[str], position: int) -> bool:
 
 def _is_peer(survey: Survey, line: Line, named: Box) -> bool:
     """Whether this line names another plan, or begins another section."""
-    box = line.pieces[0].box
+    box = line.box
     if named.heading and 0 < line.heading <= named.heading:
         return not survey.offers_in([line]) or survey.name_on(line) is not None
     name = survey.name_on(line)
-    usual = name and alike(box, named) and words("{tier}").match(name.text.lower()) and not says_free(line)
+    usual = name and alike(box, named) and words("{tier}").match(name.lower) and not says_free(line)
     return bool(usual or (name and same_template(name.box, named)))
 
 
@@ -75,7 +75,7 @@ def _follows(survey: Survey, peers: list[Line], name_line: Line, line: Line) -> 
         each for each in span if each in priced or (each not in peers and (says_free(each) or says_contact(each)))
     ]
     if stated and stated[0].number > peers[-1].number:
-        first = [each for each in stated if alike(each.pieces[0].box, line.pieces[0].box)]
+        first = [each for each in stated if alike(each.box, line.box)]
         return len(first) == len(peers) and first[place] is line
     end = peers[place + 1].number if place + 1 < len(peers) else line.number + 1
     return name_line.number < line.number < end

@@ -6,11 +6,12 @@ from functools import cache
 from itertools import accumulate, takewhile
 
 from intel.reading.layout import Box, Line
+from intel.reading.memory import remembered
 from intel.reading.names import NAME_END, Name, alike, read_name, same_template
 from intel.reading.offers import Offer
 from intel.reading.page import Page
 from intel.reading.page_offers import read_offers
-from intel.reading.vocabulary import anywhere, plain, words
+from intel.reading.vocabulary import anywhere, words
 
 MAX_CARD_LINES = 250
 NAME_LINES = 8
@@ -38,14 +39,14 @@ class Card:
     @property
     def lead(self) -> Offer | None:
         """The amount that the card is headed by."""
-        return next(filter(is_headline, self.offers), None)
+        return next(filter(is_headline, self.offers), None) if self.offers else None
 
     @property
     def has_list(self) -> bool:
         return sum(line.listed for line in self.lines) > 1
 
     def is_twin_of(self, model: "Card") -> bool:
-        same_class = self.name.box.element.get("class") == model.name.box.element.get("class")
+        same_class = self.name.box.classes == model.name.box.classes
         return same_class and alike(self.boxes[0], model.boxes[0]) and self.name.looks_like(model.name)
 
 
@@ -57,16 +58,21 @@ def is_headline(offer: Offer) -> bool:
 
 
 def says_free(line: Line) -> bool:
-    if len(line.text) >= 50 or not anywhere("{free}").search(text := line.text.lower()):
+    if len(line.text) >= 50 or not anywhere("{free}").search(text := line.lower):
         return False
     return any(map(words(r"\W*{free_statement}\W*").fullmatch, NAME_END.split(text)))
 
 
 def says_contact(line: Line) -> bool:
-    text = line.text.lower()
+    text = line.lower
     if line.heading and len(line.pieces) == 2 and words("{unpriced}").fullmatch(line.pieces[1].text.lower()):
         return True
-    return len(text) < 70 and bool(
+    return len(text) < 70 and _asks_to_contact(text)
+
+
+@remembered
+def _asks_to_contact(text: str) -> bool:
+    return bool(
         words(r"\W*{unpriced}(?: pric\w+| plan| ?/.*)?\W*$|(?:\S+ ){0,3}?\W*[^\x00-\u024f]*?{contact}").match(text)
     )
 
@@ -84,8 +90,10 @@ class Survey:
         self.page = page
         self.offers = read_offers(page)
         self.headlines = [offer for offer in self.offers if is_headline(offer)]
-        on_line = Counter(offer.amount.line.number for offer in self.offers)
-        self._counts = list(accumulate(on_line.get(number, 0) for number in range(len(page.lines) + 1)))
+        on_line = [0] * (len(page.lines) + 1)
+        for offer in self.offers:
+            on_line[offer.amount.line.number] += 1
+        self._counts = list(accumulate(on_line))
         """For each line's number, how many offers stand on it and above it."""
         self._names: dict[Line, Name | None] = {}
 
@@ -103,19 +111,23 @@ class Survey:
             names = (read_name(line, self._name_end(line), trusted=True) for line in lines[:NAME_LINES])
             card.names = [name for name in names if name and same_template(name.box, model.box)][:1]
             return card if card.names else None
-        priced = card.lead.amount.line.number - lines[0].number + 1 if card.lead else NAME_LINES
+        lead = card.lead
+        priced = lead.amount.line.number - lines[0].number + 1 if lead else NAME_LINES
         head = lines[: min(priced, NAME_LINES)]
         # A card may be a list, but one that begins otherwise has only features in its list.
         card.names = self.names_in(head if head[0].listed else list(takewhile(lambda line: not line.listed, head)))
-        card.names = [name for name in card.names if not _is_superseded(name, card.names)]
+        if len(card.names) > 1:
+            card.names = [name for name in card.names if not _is_superseded(name, card.names)]
         if priced <= 3 and not any(not name.weak for name in card.names):
             below = self.names_in(lines[priced : priced + 3])
-            least = 0 if card.lead and card.lead.amount.line.heading and not card.names else 2
+            least = 0 if lead and lead.amount.line.heading and not card.names else 2
             card.names = [name for name in below if name.score >= least and not name.weak] + card.names
         return card if card.names else None
 
     def names_in(self, lines: list[Line]) -> list[Name]:
         found = [name for line in lines if (name := self.name_on(line))]
+        if len(found) < 2:
+            return found
         return [name for _, name in sorted(enumerate(found), key=lambda each: each[0] * 0.6 - each[1].score)]
 
     def name_on(self, line: Line) -> Name | None:
@@ -124,23 +136,25 @@ class Survey:
         return self._names[line]
 
     def _name_end(self, line: Line) -> int:
-        offers = self.offers_in([line])
-        return offers[0].amount.start if offers else len(line.text)
+        first = self._counts[line.number - 1]
+        return self.offers[first].amount.start if first < self._counts[line.number] else len(line.text)
 
 
 def known_names(cards: list[Card]) -> set[str]:
     """The plain forms of these plans' names. A card can carry two, such as "Pro" over "Acme Pro"."""
-    return {plain(name.text) for card in cards for name in card.names[:2]}
+    return {name.key for card in cards for name in card.names[:2]}
 
 
 def agree_on_names(cards: list[Card]) -> None:
     """Put first in each card the name from the template that suits all cards best, unless they all share its words."""
-    repeats = Counter(text for card in cards for text in {plain(name.text) for name in card.names})
+    if all(len(card.names) == 1 for card in cards):
+        return
+    repeats = Counter(text for card in cards for text in {name.key for name in card.names})
     amounts = [lead.amount.box for card in cards[:8] if (lead := card.lead)]
 
     @cache
     def merit(card: Card, name: Name) -> float:
-        shared = repeats[plain(name.text)] > max(1, len(cards) / 2)
+        shared = repeats[name.key] > max(1, len(cards) / 2)
         # "Free" or "Custom" below a name, where the other cards have their amounts, is a price.
         as_price = not card.lead and name.line is not card.lines[0] and any(alike(name.box, box) for box in amounts)
         as_price = as_price and (says_free(name.line) or says_contact(name.line))

@@ -6,15 +6,16 @@ from itertools import chain, islice, pairwise
 
 from intel.reading.cards import Card, Survey, agree_on_names, is_headline, says_contact, says_free
 from intel.reading.layout import Box
+from intel.reading.memory import remembered
 from intel.reading.names import alike
 from intel.reading.offers import Offer
 from intel.reading.page import Page
 from intel.reading.terms import is_term_line, other_words
-from intel.reading.vocabulary import plain, words
+from intel.reading.vocabulary import words
 
 MAX_COLUMNS = 12
 MAX_ROWS = 300
-SPANS = frozenset(map(str, range(2, MAX_COLUMNS + 1)))
+SPANS = {str(span): span for span in range(2, MAX_COLUMNS + 1)}
 Row = list[Box]
 
 
@@ -28,8 +29,10 @@ def cells_of(row: Box) -> Row:
             and all(alike(cell, cells[1].children[0]) for cell in cells[1].children)
         )
         return [cells[0], *cells[1].children] if wrapped else cells
-    spans = ((cell, cell.element.get("colspan", "")) for cell in row.children[: MAX_COLUMNS + 1])
-    return [cell for cell, span in spans for _ in range(int(span) if span in SPANS else 1)]
+    cells: Row = []
+    for cell in row.children[: MAX_COLUMNS + 1]:
+        cells += [cell] * SPANS.get(cell.element.get("colspan", ""), 1)
+    return cells
 
 
 def table_rows(row: Box) -> list[Box]:
@@ -49,7 +52,7 @@ def table_grid(rows: list[Box]) -> list[Row]:
             if index <= last:
                 cells.insert(column, cell)
         for column, cell in enumerate(cells):
-            if cell.parent is row and re.fullmatch("[0-9]{1,5}", span := cell.element.get("rowspan", "")):
+            if cell.parent is row and (span := cell.element.get("rowspan")) and re.fullmatch("[0-9]{1,5}", span):
                 spanning[column] = cell, index + (int(span) or MAX_ROWS) - 1
         missing = len(grid[0]) - len(cells) if grid and row.tag == "tr" else 0
         grid.append([*cells, *(Box(row.element, "td", row, row.end) for _ in range(missing))])
@@ -161,10 +164,8 @@ def _box_rows(outer: Box, row: Box, fewest: int) -> list[Box]:
 
 def _is_header(survey: Survey, row: Row, columns: list[int]) -> bool:
     cards = [survey.card([row[column]]) if -column <= len(row) else None for column in columns]
-    named = [
-        card for card in cards if card and not words("{monthly}|{yearly}|{extras}|price").search(card.name.text.lower())
-    ]
-    if len(named) < len(cards) or len({plain(card.name.text) for card in named}) < len(named):
+    named = [card for card in cards if card and not words("{monthly}|{yearly}|{extras}|price").search(card.name.lower)]
+    if len(named) < len(cards) or len({card.name.key for card in named}) < len(named):
         return False
     return row[0].tag in ("td", "th") or all(
         card.name.looks_like(named[0].name) and len(card.lines) < 6 and card.boxes[0].tag != "a" for card in named
@@ -188,7 +189,7 @@ def _cut_columns(survey: Survey, rows: list[Row], header: int) -> list[Card]:
             label = page.text_in(row[0]) if has_labels or len(row) > len(heads) else ""
             lines = page.lines_in(row[column])
             offers = [offer.labelled(label) for offer in survey.offers_in(lines)]
-            if card.offers and not (label or offers) and lines and is_term_line(text := lines[0].text.lower()):
+            if card.offers and not (label or offers) and lines and is_term_line(text := lines[0].lower):
                 card.offers = [
                     replace(offer.labelled(text), lines=[*offer.lines, lines[0].number])
                     if offer is card.offers[-1] or not offer.terms.period
@@ -207,6 +208,7 @@ def _cut_columns(survey: Survey, rows: list[Row], header: int) -> list[Card]:
     return cards
 
 
+@remembered
 def _is_price_label(label: str) -> bool:
     """Whether a row's label is like "Price", "Billed yearly" or "Subscription cost", or empty."""
     rest, count = words("{pricing}").subn(" ", label[:200].lower())
@@ -214,6 +216,5 @@ def _is_price_label(label: str) -> bool:
 
 
 def _is_price_row(label: str, offers: list[Offer], card: Card) -> bool:
-    if words("{extras}").search(label[:200].lower()):
-        return False
-    return _is_price_label(label) or (not card.lead and any(offer.terms.period for offer in offers))
+    priced = _is_price_label(label) or (any(offer.terms.period for offer in offers) and not card.lead)
+    return priced and not words("{extras}").search(label[:200].lower())

@@ -75,7 +75,7 @@ def read_defaults(survey: Survey, inside: set[Line]) -> Defaults:
         return Defaults(True, side, dollar, terms, currency)
     if chosen := selected_terms(page):
         return Defaults(True, chosen.billing, dollar, chosen.filled(terms), currency)
-    titles = (line.text.lower() for line in around if line.heading and line not in inside)
+    titles = (line.lower for line in around if line.heading and line not in inside)
     titled = words("(?:{monthly}|{yearly}) plans")
     sides: set[Billing] = {side_of(title) or "unknown" for title in titles if titled.fullmatch(title)}
     billed = words("{billed_annually}|{billed_monthly}")
@@ -87,7 +87,7 @@ def _currencies(survey: Survey) -> tuple[str, str | None]:
     """What "$" stands for, and the currency that all the amounts with a sign share."""
     amounts, dollar = [offer.amount for offer in survey.offers if offer.amount.sign], "USD"
     if any(amount.sign == "$" for amount in amounts):
-        named = (line.text.lower() for line in survey.page.lines if DOLLAR_HINT.search(line.text))
+        named = (line.lower for line in survey.page.lines if DOLLAR_HINT.search(line.text))
         sentences = (sentence for text in named for sentence in re.split(r"(?<!\.s)\. |[(·•|;]|, (?=all)", text))
         matches = (DOLLAR_NOTE.match(sentence) for sentence in sentences if "?" not in sentence)
         codes = {match.lastgroup or "" for match in matches if match}
@@ -102,7 +102,7 @@ def _notes(lines: list[Line], around: list[Line]) -> list[str]:
         sentence
         for line in lines
         if not line.chrome and line.text[-1] != "?" and len(line.text) > 7 and "|" not in line.before + line.after
-        for sentence in SENTENCE_BREAK.split(line.text[:400].lower())
+        for sentence in _sentences(line.lower[:400])
         if around[0].number <= line.number <= around[-1].number or words("{general_note}").match(sentence)
     )
     # What follows "no" is not so, and what comes before it stands: "Billed yearly, no hidden fees".
@@ -113,6 +113,10 @@ def _notes(lines: list[Line], around: list[Line]) -> list[str]:
     ]
 
 
+def _sentences(text: str) -> list[str]:
+    return SENTENCE_BREAK.split(text) if " can " in text or "," in text[:5] or "!" in text[:5] else text.split(". ")
+
+
 def _noted_terms(notes: list[str], around: list[Line], in_cards: list[Terms]) -> Terms:
     """A note gives no seat unit where some cards name a unit, because the others then differ on purpose."""
     found = [read_terms(match[1] or match[2]) for note in notes if (match := TERMS_NOTE.search(note))]
@@ -121,7 +125,7 @@ def _noted_terms(notes: list[str], around: list[Line], in_cards: list[Terms]) ->
     found += [read_terms(note) for note in seated if is_caption(note) or (note in marked and other_words(note) < 6)]
     period: Period | None = next((terms.period for terms in found if terms.period), None)
     if not period and not any(terms.period for terms in in_cards):
-        texts = (line.text.lower().partition(", no ")[0] for line in around if len(line.text) < 120 and not line.chrome)
+        texts = (line.lower.partition(", no ")[0] for line in around if len(line.text) < 120 and not line.chrome)
         matches = (words(PERIOD_NOTE).search(text) for text in texts if not words("{on_offer}|not?").search(text))
         periods: set[Period | None] = {
             "once" if match[1] else read_terms(match[0]).period for match in matches if match

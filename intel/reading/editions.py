@@ -17,11 +17,11 @@ def table_editions(survey: Survey, known: list[Card], taken: set[Line]) -> list[
     """The first row of usual names. Beside other plans, it must be their table."""
     names = known_names(known)
     short = (line for line in survey.page.body if len(line.text) < 25 and line not in taken)
-    usual = (line for line in short if words(EDITION).fullmatch(line.text.lower()) and plain(line.text) not in names)
+    usual = (line for line in short if words(EDITION).fullmatch(line.lower) and plain(line.text) not in names)
     for line in islice(usual, MAX_HEADERS):
-        for cell in islice(line.pieces[0].box.outwards(), 3):
+        for cell in islice(line.box.outwards(), 3):
             cards = _columns(survey, cell.parent) if cell.parent and not is_sideline(survey, line.number) else []
-            new = [card for card in cards if plain(card.name.text) not in names]
+            new = [card for card in cards if card.name.key not in names]
             if new and (not known or len(new) * 2 <= len(cards)):
                 quote = quote_offer(survey)
                 for card in new:
@@ -35,7 +35,7 @@ def _columns(survey: Survey, row: Box) -> list[Card]:
     if not 2 < len(cells) <= MAX_COLUMNS or any(len(page.lines_in(cell)) > 3 for cell in cells):
         return []
     cards = {column: card for column in range(1 - len(cells), 0) if (card := survey.card([cells[column]]))}
-    usual = [card for card in cards.values() if words(EDITION).fullmatch(card.name.text.lower())]
+    usual = [card for card in cards.values() if words(EDITION).fullmatch(card.name.lower)]
     rows = table_rows(row) if row.tag == "tr" else []
     is_header = (
         rows[0] is row

@@ -28,7 +28,7 @@ def pricing_excerpt(lines: list[Line]) -> list[Line]:
 
 
 def _is_needed(line: Line, near_price: bool, first: dict[str, Line]) -> bool:
-    text, new = line.text.lower(), first[line.text] is line
+    text, new = line.lower, first[line.text] is line
     if count_words(text[:200]) <= NAME_WORDS and not text.endswith(("?", "？")):
         return new or near_price or bool(words(f"{KIND}|{COST}").search(text))
     if words(COST).search(text) or words("{contact}|{demo}|{free}(?! {trial})").search(text, 0, 120):

@@ -17,6 +17,8 @@ MAX_FEATURES = 300
 MAX_TABLES = 100
 MAX_VALUE_CHARACTERS = 120
 LIMIT = r"(?:{at_most} )?(?:\d[\d,.]*[km]?\+?(?: ?[kmgt]i?b)?|unlimited|unbegrenzt\w*|illimit\w+|ilimitad\w+)(?= )"
+ANNEX = re.compile(r"\W*(?:new|beta|(?:coming )?soon|neu|(?:learn|read) more)\W*", re.I)
+DIMMED = re.compile(r"\b(?:disabled|inactive|unavailable|excluded|missing|off|no|not|muted|opacity-\d+)(?: |$)", re.I)
 BULLET = re.compile(r"^(?:[^\w(<>$€£]+|check(?:_circle)? |done |close )")
 
 
@@ -33,7 +35,7 @@ def read_features(survey: Survey, cards: dict[str, list[Card]]) -> dict[str, lis
                 features.update(inherited | features)
             for item in _items(page, card):
                 line = page.pieces[item.start].line
-                if line not in parents and not words(r"{at_least} ?\d+ ?{seat}").match(line.text.lower()):
+                if line not in parents and not words(r"{at_least} ?\d+ ?{seat}").match(line.lower):
                     feature = list_feature(page, item)
                     features[_subject(feature)] = feature
     for key, feature in _table_features(survey, cards):
@@ -71,14 +73,16 @@ def _items(page: Page, card: Card) -> Iterator[Box]:
         if not children or len(page.lines_in(box)) < len(children):
             continue
         short = [child for child in children if len(page.lines_in(child)) <= 3 and not child.heading]
-        repeated = [child for child in short if alike(child, short[len(short) // 2])]
-        listed = [child for child in short if child.tag == "li"] or (repeated if len(repeated) >= 3 else [])
+        listed = [child for child in short if child.tag == "li"]
+        if not listed and len(short) >= 3:
+            repeated = [child for child in short if alike(child, short[len(short) // 2])]
+            listed = repeated if len(repeated) >= 3 else []
         for item in listed:
             piece = page.pieces[item.start]
             button = piece.box.style & CONTROL & ~box.style and item.tag != "li"
             if piece.line.number > card.name.line.number and piece.line.number not in priced and not button:
                 yield item
-        waiting += [child for child in reversed(children) if child not in listed]
+        waiting += [child for child in reversed(children) if child.children and child not in listed]
 
 
 def list_feature(page: Page, item: Box) -> PlanFeature:
@@ -87,10 +91,10 @@ def list_feature(page: Page, item: Box) -> PlanFeature:
     limit = words(LIMIT).match(name.lower())
     icon = _icon(item)
     support: Support = "limit" if limit else "yes"
-    crossed = words("{no}").match(line.text.lower()) and line.text[0] in "✗✘✕✖❌×"
+    crossed = line.text[0] in "✗✘✕✖❌×"
     if crossed or line.pieces[-1].box.style & STRUCK or (icon and icon.icon == "no"):
         support = "no"
-    elif _is_dimmed(item) or (icon and icon.icon == "?" and _icons_differ(item.parent or item)):
+    elif DIMMED.search(item.classes) or (icon and icon.icon == "?" and _icons_differ(item.parent or item)):
         support = "unknown"
     size = name[: limit.end()] if limit and support == "limit" else ""
     return PlanFeature(name=name, support=support, limit=size, lines=[line.number], quote=line.text)
@@ -99,27 +103,23 @@ def list_feature(page: Page, item: Box) -> PlanFeature:
 def _label(page: Page, box: Box) -> Line:
     """The line that names a feature. A tooltip may come before it, and is a sentence."""
     lines = page.lines_in(box)[:3]
-    shown = (line for line in lines if not line.pieces[0].box.style & HIDDEN & ~box.style)
+    if len(lines) == 1:
+        return lines[0]
+    shown = (line for line in lines if not line.box.style & HIDDEN & ~box.style)
     return next((line for line in shown if len(line.text) < 70 and line.text[-1] != "."), lines[0])
 
 
 def _feature_name(line: Line) -> str:
     """The line without its bullet, and without a badge or a link for more that follows."""
-    annex = words(r"\W*(?:new|beta|(?:coming )?soon|neu|(?:learn|read) more)\W*")
-    end = next((piece.offset for piece in line.pieces[1:] if annex.fullmatch(piece.text.lower())), len(line.text))
-    return BULLET.sub("", line.text[:end]).rstrip(" -–—")[:200]
+    text = line.text
+    for piece in reversed(line.pieces[1:]):
+        text = text[: piece.offset] if ANNEX.fullmatch(piece.text) else text
+    return BULLET.sub("", text).rstrip(" -–—")[:200]
 
 
 def _icon(box: Box) -> Box | None:
-    icons = [inner for inner in box.inwards() if inner.icon]
+    icons = [inner for inner in box.inwards() if inner.icon] if box.children or box.icon else []
     return next((icon for icon in icons if icon.icon != "?"), icons[0] if icons else None)
-
-
-def _is_dimmed(item: Box) -> bool:
-    names = item.element.get("class", "").lower()
-    return bool(
-        re.search(r"\b(?:disabled|inactive|unavailable|excluded|missing|off|no|not|muted|opacity-\d+)(?: |$)", names)
-    )
 
 
 @lru_cache(maxsize=1)
@@ -134,22 +134,21 @@ def _icons_differ(items: Box) -> bool:
     return len(pictures) == 2
 
 
-def cell_feature(page: Page, label: Line, cell: Box, row: list[Box]) -> PlanFeature:
+def _cell_feature(page: Page, name: str, label: Line, cell: Box, row: list[Box]) -> PlanFeature:
     lines = page.lines_in(cell)[:1]
     support, limit = _read_cell(page, cell), ""
     if support == "limit":
         limit = lines[0].text[:200]
-    elif not lines and not cell.children and not cell.icon and not cell.element.get("class"):
+    elif not lines and not cell.children and not cell.icon and not cell.classes:
         support = "no" if any(_read_cell(page, other) == "yes" for other in row) else "unknown"
-    numbers = [label.number, *(line.number for line in lines)]
-    return PlanFeature(
-        name=_feature_name(label), support=support, limit=limit, lines=numbers, quote=page.quote(numbers)
-    )
+    numbers = [label.number, lines[0].number] if lines else [label.number]
+    quote = page.quote(numbers) if lines else label.text
+    return PlanFeature(name=name, support=support, limit=limit, lines=numbers, quote=quote)
 
 
 def _read_cell(page: Page, cell: Box) -> Support:
     if cell.end > cell.start:
-        text = page.pieces[cell.start].line.text.lower()
+        text = page.pieces[cell.start].line.lower
         mark = len(text) < 60 and words("(?:(?P<no>{no})|{yes})(?: in .*)?").fullmatch(text)
         return "limit" if not mark else "no" if mark["no"] else "yes"
     icon = _icon(cell)
@@ -164,22 +163,21 @@ def _table_features(survey: Survey, cards: dict[str, list[Card]]) -> Iterator[tu
             values = [line for cell in row[1:] for line in page.lines_in(cell)[:1]]
             buttons = values and all(line.clickable for line in values)
             prose = any(len(line.text) > MAX_VALUE_CHARACTERS for line in (label, *values))
-            if not (buttons or prose or words("{pricing}").fullmatch(label.text.lower())):
-                yield from ((key, cell_feature(page, label, row[column], row[1:])) for column, key in columns.items())
+            if not (buttons or prose or words("{pricing}").fullmatch(label.lower)):
+                name, cells = _feature_name(label), row[1:]
+                yield from ((key, _cell_feature(page, name, label, row[at], cells)) for at, key in columns.items())
 
 
 def _headers(survey: Survey, cards: dict[str, list[Card]]) -> dict[Box, dict[int, str]]:
     """The rows that name two or more plans, each with its plans by column, counted from the right."""
-    keys = {plain(name.text): key for key, own in cards.items() for name in own[0].names[:2]} | {
-        key: key for key in cards
-    }
+    keys = {name.key: key for key, own in cards.items() for name in own[0].names[:2]} | {key: key for key in cards}
     short = re.compile("|".join(re.escape(key.split()[0]) for key in keys if key))
     rows: dict[Box, dict[int, str]] = {}
     for line in survey.page.lines:
         if line.chrome or len(line.text) > 60 or not short.search(line.text.casefold()):
             continue
         name = survey.name_on(line)
-        if name and (key := keys.get(plain(name.text))):
+        if name and (key := keys.get(name.key)):
             for cell in list(name.box.outwards())[:6]:
                 if not cell.parent or len(survey.page.lines_in(cell)) > 8 or len(cell.parent.children) > MAX_COLUMNS:
                     break

@@ -71,7 +71,7 @@ POSTAL_ADDRESS = re.compile(r"\d.{0,60}\b\d{4,5}\b|\b(?:Street|St\.|Road|Avenue|
 
 def label_of(reading: Reading, line: Line) -> str:
     """For a value that stands alone on its line, the short line that shares a box with it and with nothing else."""
-    for box in line.pieces[0].box.outwards() if len(line.text) < 60 else ():
+    for box in line.box.outwards() if len(line.text) < 60 else ():
         others = [other for other in reading.page.lines_in(box)[:3] if other is not line]
         if others:
             return (others if len(others) == 1 else reading.above(line, 1) or others)[0].text[:80]

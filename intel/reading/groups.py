@@ -8,7 +8,7 @@ from intel.reading.kinds import described_kind, is_for_enterprises, stated_kind
 from intel.reading.layout import Box, Line
 from intel.reading.names import alike, same_template
 from intel.reading.terms import is_term_line
-from intel.reading.vocabulary import count_words, plain, words
+from intel.reading.vocabulary import count_words, words
 
 MAX_CARDS = 40
 MAX_SIBLINGS = 500
@@ -28,7 +28,7 @@ class Group:
 
     @property
     def names(self) -> set[str]:
-        return {plain(card.name.text) for card in self.cards}
+        return {card.name.key for card in self.cards}
 
 
 Holders = dict[Box, list[Group]]
@@ -92,7 +92,7 @@ def _is_detail(group: Group, card: Card) -> bool:
     if card.name.weak or card.name.line.number >= group.start:
         return False
     priced = [each for each in group.cards if each.lead]
-    usual = any(words("{tier}").search(each.name.text.lower()) for each in group.cards)
+    usual = any(each.name.usual for each in group.cards)
     if (
         len(priced) == 1
         and not usual
@@ -134,16 +134,14 @@ def _sibling_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
     if peers:
         return _completed(survey, peers, children, holders)
     # One card may be the only one whose name looks like a name.
-    titled = (
-        card for card in cards if card.name.line.heading or (card.has_list and card.name.box.element.get("class"))
-    )
+    titled = (card for card in cards if card.name.line.heading or (card.has_list and card.name.box.classes))
     lone = next((card for card in titled if card.lead and card.has_button), None)
     twins = (
         _completed(survey, [lone], [each for each in priced if same_template(each, lone.boxes[0])], holders)
         if lone
         else []
     )
-    return twins if len({plain(card.name.text) for card in twins if card.lead}) > 1 else []
+    return twins if len({card.name.key for card in twins if card.lead}) > 1 else []
 
 
 def _may_be_cards(children: list[Box], holders: Holders) -> bool:
@@ -211,7 +209,7 @@ def _peers(cards: list[Card], holders: Holders) -> list[Card]:
     agree_on_names(cards)
     models = [card for card in cards if any(box in holders for box in card.boxes)][:4]
     best = max(([card for card in cards if _are_peers(card, model)] for model in models), key=len, default=list[Card]())
-    return best if len({plain(card.name.text) for card in best}) > 1 else []
+    return best if len({card.name.key for card in best}) > 1 else []
 
 
 def _like_in_length(one: list[Line], other: list[Line]) -> bool:
@@ -257,7 +255,7 @@ def _mark_quoted(before: Card, last: Card) -> None:
         return
     place = before.lead.amount.line.number - before.name.line.number + last.lines.index(last.name.line)
     line = last.lines[place] if 0 < place < len(last.lines) else last.name.line
-    text, box = line.text.lower(), line.pieces[0].box
+    text, box = line.lower, line.box
     undecided = words(r"{badge}|soon|tb[ad]|loading|sold out|.*\d").search(text) or is_term_line(text)
     in_place = abs(box.depth - before.lead.amount.box.depth) < 2 and not (line.listed or line.clickable)
     if line is not last.name.line and 0 < count_words(text) < 5 and in_place and not undecided:
@@ -267,5 +265,5 @@ def _mark_quoted(before: Card, last: Card) -> None:
 def _says_cost(card: Card) -> bool:
     if len(card.lines) == 1 and card.lines[0].text == card.name.text:
         return False
-    usual = words("{tier}").fullmatch(plain(card.name.text))
+    usual = words("{tier}").fullmatch(card.name.key)
     return bool(stated_kind(card) or is_for_enterprises(card) or (usual and described_kind(card)))

@@ -10,6 +10,7 @@ from intel.schema.plans import PlanKind
 
 QUOTE_OFFER = r"{contact}(?: \w+){0,6} (?:quote|quotation|pric(?:e|es|ing))|(?:get|request) (?:a |your )?(?:\w+ )?quote"
 EXCEPTION = r"special|discount\w*|volume|non-?profits?|education\w*|students?|more|larger|enterprises?"
+SALES_ADDRESS = re.compile("mailto:|contact|kontakt|sales|quote")
 IN_PASSING = (
     r"(?P<free>{free_prose}|free of charge|^[$€£]0(?:\.00)? forever|^(?:view|get it|star|fork) on github$)"
     r"|(?P<usage>{usage})"
@@ -23,8 +24,9 @@ IN_PASSING = (
 def stated_kind(card: Card) -> tuple[PlanKind, Line] | None:
     """What a card without a price says of its cost. The price's place counts for more than a button or a hint."""
     lines = [line for line in card.lines if len(line.text) < 120]
-    for line in sorted(lines, key=lambda line: line.clickable or line not in lines[:6]):
-        text = line.text.lower()
+    top = [line for line in lines[:6] if not line.clickable]
+    for line in dict.fromkeys(top + lines):
+        text = line.lower
         if says_free(line) or (line is card.name.line and _is_called_free(card, text)):
             return "free", line
         if len(text) < 60 and words("{usage}").match(text):
@@ -32,8 +34,8 @@ def stated_kind(card: Card) -> tuple[PlanKind, Line] | None:
         if says_contact(line) and not re.search("support|form", text):
             return "contact", line
     for line in lines:
-        text, box = line.text.lower(), line.pieces[0].box
-        if words("{demo}").match(text) or _leads_to_sales(box):
+        text, box = line.lower, line.box
+        if words("{demo}").match(text) or (line.clickable and _leads_to_sales(box)):
             return "contact", line
         plain_text = box.style & CONTROL or (
             line in lines[:4] and not (line is card.name.line and words("{free} \\w+").match(text))
@@ -56,15 +58,15 @@ def _is_called_free(card: Card, text: str) -> bool:
 
 def is_for_enterprises(card: Card) -> bool:
     """Such a plan is sold by quote unless it shows a price."""
-    return bool(words(r"(?:\w+ )?ent(?:er|re)prise(?: plan| edition)?").fullmatch(card.name.text.lower()))
+    return bool(words(r"(?:\w+ )?ent(?:er|re)prise(?: plan| edition)?").fullmatch(card.name.lower))
 
 
 def described_kind(card: Card) -> tuple[PlanKind, Line] | None:
     """What a card with neither a price nor a word in its place says of its cost in passing."""
-    if words("{trial}(?: plan| version)?").fullmatch(card.name.text.lower()):
+    if words("{trial}(?: plan| version)?").fullmatch(card.name.lower):
         return "free", card.name.line
     for line in card.lines:
-        text = line.text[:400].lower()
+        text = line.lower[:400]
         if found := words(IN_PASSING).search(text):
             return "free" if found["free"] else "usage" if found["usage"] else "contact", line
     return ("contact", card.in_price_place) if card.in_price_place else None
@@ -81,13 +83,11 @@ def unpriced_kind(card: Card) -> PlanKind | None:
 def quote_offer(survey: Survey) -> Line | None:
     """On a page with no price, the line that says all prices are given on request."""
     lines = () if survey.headlines else survey.page.body
-    offers = (line for line in lines if words(QUOTE_OFFER).search(line.text[:300].lower()))
-    return next((line for line in offers if not words(EXCEPTION).search(line.text[:300].lower())), None)
+    offers = (line for line in lines if words(QUOTE_OFFER).search(line.lower[:300]))
+    return next((line for line in offers if not words(EXCEPTION).search(line.lower[:300])), None)
 
 
 def _leads_to_sales(box: Box) -> bool:
     near = list(islice(box.outwards(), 3))
     address = " ".join(each.element.get("href", "") for each in near)
-    return all(each.tag != "li" for each in near[:2]) and bool(
-        re.search("mailto:|contact|kontakt|sales|quote", address)
-    )
+    return all(each.tag != "li" for each in near[:2]) and bool(SALES_ADDRESS.search(address))

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import cast
 
 from lxml import etree
 
 from intel.errors import InputError
+from intel.reading.memory import remembered
 
 Element = etree._Element  # pyright: ignore[reportPrivateUsage]
 
@@ -29,9 +29,11 @@ INLINE = _tags(
 )
 LANDMARKS = _tags("nav header footer")
 CONTROLS = _tags("a button label")
+CELLS = _tags("td th")
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 STRUCK, RAISED, HIDDEN, CONTROL = 1, 2, 4, 8
 TAG_STYLES = {"s": STRUCK, "del": STRUCK, "strike": STRUCK, "sup": RAISED, "a": CONTROL, "button": CONTROL}
+MEANINGFUL = LANDMARKS | CELLS | {*HEADINGS, *TAG_STYLES}
 # Pages come without their style sheets, so the names of classes are the only trace of these styles.
 STRUCK_STYLE = re.compile(
     r"(?<![:\w-])[\w-]*(?:line-?through|strike|crossed|barr[ée]e?\b|durchgestrichen)|decoration[\w-]*:\s*line-through"
@@ -56,15 +58,29 @@ ICON_CLASS = re.compile(r"icon|check|tick|cross|\bfa-|\bbi-")
 class Box:
     """An element that holds text or an icon. Its text is `pieces[start:end]` of the page."""
 
-    __slots__ = ("children", "depth", "element", "end", "heading", "hint", "icon", "parent", "start", "style", "tag")
+    __slots__ = (
+        "children",
+        "classes",
+        "depth",
+        "element",
+        "end",
+        "heading",
+        "hint",
+        "icon",
+        "parent",
+        "start",
+        "style",
+        "tag",
+    )
 
     def __init__(self, element: Element, tag: str, parent: Box | None, start: int) -> None:
         self.element, self.tag, self.parent = element, tag, parent
         self.start = self.end = start
         self.children: list[Box] = []
         self.depth: int = parent.depth + 1 if parent else 0
-        self.style: int = (parent.style if parent else 0) | TAG_STYLES.get(tag, 0)
-        self.heading: int = HEADINGS.get(tag) or (parent.heading if parent else 0)
+        self.style: int = parent.style if parent else 0
+        self.heading: int = parent.heading if parent else 0
+        self.classes = ""
         self.hint = ""
         """For a price that a switch keeps in an attribute: the attribute's name."""
         self.icon = ""
@@ -101,43 +117,48 @@ class Piece:
 class Line:
     number: int
     text: str
-    heading: int = 0
+    box: Box = field(repr=False)
+    """Where it begins."""
+    heading: int
     """1 to 6, or 0 for other text."""
-    chrome: bool = False
-    """Part of the site's navigation, header or footer."""
-    noise: bool = False
-    """A cookie banner or a copyright line."""
-    pieces: list[Piece] = field(default_factory=list[Piece], repr=False)
-    start: int = 0
+    start: int
     """The index of its first piece in the page."""
+    pieces: list[Piece] = field(repr=False)
+    lower: str = field(default="", repr=False)
+    """The text in lower case."""
     before: str = ""
     """Marks for the table cells and icons that lead up to the text."""
     after: str = ""
     """Marks for those that follow it in its row."""
+    chrome: bool = False
+    """Part of the site's navigation, header or footer."""
+    noise: bool = False
+    """A cookie banner or a copyright line."""
 
     @property
     def clickable(self) -> bool:
         """Whether it begins in a link or a button."""
-        return bool(self.pieces[0].box.style & CONTROL)
+        return bool(self.box.style & CONTROL)
 
     @property
     def listed(self) -> bool:
         """Whether it is a list's entry, and no heading."""
-        box = self.pieces[0].box
+        box = self.box
         return not self.heading and "li" in (box.tag, (box.parent or box).tag)
 
 
-def _icon_words(element: Element) -> tuple[str, str]:
+def _icon_words(element: Element, attributes: dict[str, str]) -> tuple[str, str]:
     """An icon's label, and the names of its picture."""
-    inner = {child.tag: child for child in element.iterchildren("title", "use", reversed=True)} if len(element) else {}
+    inner = {child.tag: child for child in element[::-1]} if len(element) else {}
     title, use = inner.get("title"), inner.get("use")
-    label = element.get("aria-label") or element.get("alt") or element.get("title")
+    label = attributes.get("aria-label") or attributes.get("alt") or attributes.get("title")
     label = label or (title is not None and title.text) or ""
-    source = element.get("src", "") if use is None else use.get("href") or use.get("xlink:href") or ""
+    source = attributes.get("src", "") if use is None else use.get("href") or use.get("xlink:href") or ""
     picture = "" if source.startswith("data:") else source.rpartition("/")[2]
-    return label, f"{element.get('data-icon', '')} {element.text or ''} {picture} {element.get('class', '')}"
+    return label, f"{attributes.get('data-icon', '')} {element.text or ''} {picture} {attributes.get('class', '')}"
 
 
+@remembered
 def _icon_meaning(sources: tuple[str, str]) -> str:
     for words in sources:
         words = words[:200].lower().replace("-", " ").replace("_", " ")
@@ -159,89 +180,97 @@ class Layout:
         self.links: list[Box] = []
         self.images: list[tuple[int, str]] = []
         self._line: Line | None = None
-        self._parts: list[str] = []
-        self._length = self._elements = 0
+        self._rest: list[str] = []
+        """What the open line holds after its `text`."""
+        self._elements = 0
         self._space = False
         self._marks: list[str] = []
         self._stored: list[tuple[str, str]] = []
-        self._icons: dict[tuple[str, str], str] = {}
         self._styles: dict[str, tuple[int, bool]] = {}
         self.root = Box(root, "html", None, 0)
-        self._fill(self.root)
+        self._add_text(root.text or "", self.root)
+        self._fill(self.root, root[:])
+        self.root.end = len(self.pieces)
         self._end_line()
 
-    def _fill(self, box: Box) -> None:
-        if box.depth > MAX_DEPTH:
+    def _fill(self, parent: Box, children: list[Element]) -> None:
+        if parent.depth >= MAX_DEPTH:
             raise InputError(f"The page nests its elements more than {MAX_DEPTH} deep.")
-        element = box.element
-        text, children = element.text, element[:] if len(element) else ()
         self._elements += len(children)
         if self._elements > MAX_ELEMENTS:
             raise InputError(f"The page has more than {MAX_ELEMENTS:,} elements.")
-        for child in children:
-            if text:
-                if text.isspace():
-                    self._space = True
-                else:
-                    self._add_text(text, box)
-            self._add_element(child, box)
-            text = child.tail
-        if text:
-            if text.isspace():
-                self._space = True
-            else:
-                self._add_text(text, box)
-        box.end = len(self.pieces)
+        for element in children:
+            tag: str = element.tag  # pyright: ignore[reportAssignmentType]  # The parser leaves out comments.
+            if tag not in UNSEEN or element.get("x-if") is not None:
+                self._add_element(element, tag, parent)
+            if tail := element.tail:
+                self._add_text(tail, parent)
 
-    def _add_element(self, element: Element, parent: Box) -> None:
-        tag = cast("str", element.tag)  # The parser leaves out comments, whose tags are no text.
-        if tag in UNSEEN and element.get("x-if") is None:
-            return
+    def _add_element(self, element: Element, tag: str, parent: Box) -> None:
         box = Box(element, tag, parent, len(self.pieces))
-        attributes = element.items()
-        names = self._read_attributes(box, attributes) if attributes or tag in LANDMARKS else ""
+        if tag in MEANINGFUL:
+            self._read_tag(box, parent)
+        if attributes := element.items():
+            self._read_attributes(box, attributes)
         block = tag not in INLINE and not (tag in CONTROLS and self._in_sentence(element, parent))
         if block and self._line:
             self._end_line()
-        if tag == "td" or tag == "th":
-            self._marks.append("|" if parent.children else "")
-        drawn = tag == "svg" or (names != "" and not len(element) and _is_icon_font(element.text, names))
+        text, children = element.text, element[:] if tag != "svg" and len(element) else None
+        drawn = tag == "svg" or (text and not children and box.classes and _is_icon_font(text, box.classes))
         if not drawn:
-            self._fill(box)
+            if text:
+                self._add_text(text, box)
+            if children:
+                self._fill(box, children)
+            box.end = len(self.pieces)
         if block:
             if self._line:
                 self._end_line()
             if self._stored:
                 self._add_stored(box)
         if box.end > box.start:
-            if self._marks and block and (tag not in ("td", "th")):
+            if self._marks and block and tag not in CELLS:
                 self.lines[-1].after += "".join(self._marks)
                 self._marks.clear()
-        elif drawn or tag in ("img", "i") or (not box.children and ICON_CLASS.search(names)):
-            self._add_icon(box)
+        elif (
+            drawn or tag == "img" or tag == "i" or (box.classes and not box.children and ICON_CLASS.search(box.classes))
+        ):
+            self._add_icon(box, dict(attributes))
         elif not box.children and not block:
             return
         parent.children.append(box)
 
-    def _read_attributes(self, box: Box, attributes: list[tuple[str, str]]) -> str:
-        tag, names, role = box.tag, "", None
-        for key, value in attributes:
-            if key == "class" or key == "style" or key == "id":
-                style, landmark = self._styles.get(value) or self._styles.setdefault(value, _read_style(value))
-                box.style |= style
-                names = value if key == "class" else names
-                role = role or landmark
-            elif key == "hidden":
-                box.style |= HIDDEN
-            elif key == "role":
-                role = role or value in ("navigation", "banner", "contentinfo")
-            elif key == "href" and tag == "a":
-                self.links.append(box)
-            elif len(key) > 8 and STORED_KEY.match(key) and len(value) < 40 and STORED_VALUE.match(value):
-                self._stored = [*self._stored, (key, value)][:MAX_STORED]
-        if role or tag in LANDMARKS:
+    def _read_tag(self, box: Box, parent: Box) -> None:
+        if box.tag in TAG_STYLES:
+            box.style |= TAG_STYLES[box.tag]
+        elif box.tag in HEADINGS:
+            box.heading = HEADINGS[box.tag]
+        elif box.tag in CELLS:
+            self._marks.append("|" if parent.children else "")
+        else:
             self.landmarks.append(box)
-        return names
+
+    def _read_attributes(self, box: Box, attributes: list[tuple[str, str]]) -> None:
+        role = False
+        for key, value in attributes:
+            if key == "class":
+                box.classes = value
+            elif key != "style" and key != "id":
+                if key == "href":
+                    if box.tag == "a":
+                        self.links.append(box)
+                elif key == "hidden":
+                    box.style |= HIDDEN
+                elif key == "role":
+                    role = role or value in ("navigation", "banner", "contentinfo")
+                elif key[:5] == "data-" and len(value) < 40 and STORED_VALUE.match(value) and STORED_KEY.match(key):
+                    self._stored = [*self._stored, (key, value)][:MAX_STORED]
+                continue
+            style, landmark = self._styles.get(value) or self._styles.setdefault(value, _read_style(value))
+            box.style |= style
+            role = role or landmark
+        if role and box.tag not in LANDMARKS:
+            self.landmarks.append(box)
 
     def _add_stored(self, parent: Box) -> None:
         """Give a line of its own to each price that a switch keeps in a data attribute."""
@@ -260,42 +289,46 @@ class Layout:
         follows_text = self._line is not None and self.pieces[-1].box is parent
         return follows_text or parent.tag == "p" or bool((element.tail or "").strip())
 
-    def _add_icon(self, box: Box) -> None:
-        box.icon = self._icons.get(words := _icon_words(box.element)) or self._icons.setdefault(
-            words, _icon_meaning(words)
-        )
-        if alt := " ".join(box.element.get("alt", "").split()):
+    def _add_icon(self, box: Box, attributes: dict[str, str]) -> None:
+        box.icon = _icon_meaning(_icon_words(box.element, attributes))
+        if alt := " ".join(attributes.get("alt", "").split()):
             self.images.append((max(len(self.lines), 1), alt))
         if box.icon != "?" or (self._marks and self._marks[-1] == "|"):
             self._marks.append(f"[{box.icon}]")
 
     def _add_text(self, raw: str, box: Box) -> None:
-        text = " ".join(raw.split())
-        if not text.isprintable() and not (text := " ".join(text.translate(INVISIBLE).split())):
+        if not (text := raw.strip()):
+            self._space = True
             return
-        line = self._line
-        if line is None and self.lines and not self._marks and _continues(self.lines[-1].text, text, box):
-            line = self._line = self.lines[-1]
-            self._parts, self._length = [line.text], len(line.text)
+        if "  " in text or not text.isprintable():
+            text = " ".join(text.split())
+            if not text.isprintable() and not (text := " ".join(text.translate(INVISIBLE).split())):
+                return
+        line, lines = self._line, self.lines
+        if line is None and lines and not self._marks and _continues(lines[-1].text, text, box):
+            line = self._line = lines[-1]
         if line is None:
-            line = self._line = Line(len(self.lines) + 1, "", box.heading, start=len(self.pieces))
-            line.before = "".join(self._marks)
-            self._marks.clear()
-            self.lines.append(line)
-        elif self._space or raw[0].isspace() or _stand_apart(self.pieces[-1], text, box):
-            self._parts.append(" ")
-            self._length += 1
-        piece = Piece(text, box, line, self._length)
-        self._parts.append(text)
-        self._length += len(text)
+            line = self._line = Line(len(lines) + 1, text, box, box.heading, len(self.pieces), [])
+            lines.append(line)
+            if self._marks:
+                line.before = "".join(self._marks)
+                self._marks.clear()
+            piece = Piece(text, box, line, 0)
+        else:
+            last = self.pieces[-1]
+            gap = " " if self._space or raw[0].isspace() or _stand_apart(last, text, box) else ""
+            self._rest.append(gap + text)
+            piece = Piece(text, box, line, last.offset + len(last.text) + len(gap))
         self._space = raw[-1].isspace()
         line.pieces.append(piece)
         self.pieces.append(piece)
 
     def _end_line(self) -> None:
-        if self._line:
-            self._line.text = "".join(self._parts)
-            self._line, self._parts, self._length = None, [], 0
+        if line := self._line:
+            if self._rest:
+                line.text += "".join(self._rest)
+                self._rest.clear()
+            line.lower, self._line = line.text.lower(), None
 
 
 def _read_style(value: str) -> tuple[int, bool]:
@@ -309,19 +342,17 @@ def _read_style(value: str) -> tuple[int, bool]:
     return STRUCK * bool(struck) | HIDDEN * bool(hidden) | RAISED * bool(cents), landmark
 
 
-def _is_icon_font(text: str | None, names: str) -> bool:
+def _is_icon_font(text: str, classes: str) -> bool:
     """Such a font draws a picture for a word, or for a character of the private use area."""
-    return bool(text and ("material-" in names or (len(text) == 1 and "\ue000" <= text <= "\uf8ff")))
+    return "material-" in classes or (len(text) == 1 and "\ue000" <= text <= "\uf8ff")
 
 
 def _continues(last: str, text: str, box: Box) -> bool:
     """Whether a block carries on an amount whose sign, digits and cents are laid out as separate blocks."""
     if len(last) > 10:
         return False
-    if LONE_SIGN.fullmatch(last):
-        return text[0].isdigit()
     if not last[-1].isdigit():
-        return False
+        return text[0].isdigit() and bool(LONE_SIGN.fullmatch(last))
     cents = re.fullmatch(r"[.,]\d\d", text) or (box.style & RAISED and len(text) == 2 and text.isdigit())
     return bool(cents or (last[0].isdigit() and text == "€"))
 

@@ -155,7 +155,7 @@ def read_features(reading: Reading) -> Iterator[Fact]:
     feature_page = reading.kind == "product" and FEATURE_PAGE.search(f"{reading.path} {reading.page.title}")
     described = {line.number for line, below in pairwise(reading.body) if not below.heading and len(below.text) > 40}
     for line in (line for line in reading.body if _may_be_feature(reading, line)):
-        tags = {box.tag for box in line.pieces[0].box.outwards()}
+        tags = {box.tag for box in line.box.outwards()}
         listed = "li" in tags and not tags & {"a", "button", "label"}
         titled = line.number in described and (line.heading or {line.number - 2, line.number + 2} <= described)
         heading = "".join(reading.headings(line)[:1]).lower()
@@ -200,8 +200,8 @@ def _directory(reading: Reading) -> list[Spot]:
 
 
 def _setting(line: Line) -> tuple[str, str, int]:
-    box = line.pieces[0].box
-    return box.tag, box.element.get("class", ""), box.depth
+    box = line.box
+    return box.tag, box.classes, box.depth
 
 
 def _signatures(reading: Reading) -> Iterator[Spot]:

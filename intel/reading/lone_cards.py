@@ -11,7 +11,7 @@ from intel.reading.offers import Offer
 from intel.reading.sections import section_plans
 from intel.reading.sidelines import is_add_on, is_menu, is_sideline
 from intel.reading.terms import Terms
-from intel.reading.vocabulary import count_words, plain, words
+from intel.reading.vocabulary import count_words, words
 
 MAX_LONE_CARD_LINES = 80
 APART_WORD = "{tier}|^(?:dedicated|life ?time|private cloud|custom(?= plan|$)|plano |offre |formule )"
@@ -43,19 +43,20 @@ def _first_plan(survey: Survey, taken: set[Line]) -> Card | None:
 def _plans_beside(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Card]:
     """Plans that stand apart from the others, such as a banner for large customers."""
     model, found = cards[0], list[Card]()
-    known = known_names(cards)
+    known, title = known_names(cards), model.name.box
     last = max(card.lines[-1].number for card in cards)
     for line in survey.page.lines[max(model.lines[0].number - 25, 0) : last + 60]:
         if line in taken or line.chrome or len(line.text) > 60:
             continue
-        boxes = (line.pieces[0].box, line.pieces[-1].box)
-        same_class = any(box.element.get("class") == model.name.box.element.get("class") for box in boxes)
-        likely = same_class or survey.offers_in(survey.page.lines[line.number - 1 : line.number + NAME_LINES])
-        likely = likely and any(alike(box, model.name.box) for box in boxes)
-        name = survey.name_on(line) if likely or words(APART_WORD).search(line.text.lower()) else None
-        if not name or plain(name.text) in known:
+        one, other = line.box, line.pieces[-1].box
+        likely = (alike(one, title) or (other is not one and alike(other, title))) and (
+            title.classes in (one.classes, other.classes)
+            or survey.offers_in(survey.page.lines[line.number - 1 : line.number + NAME_LINES])
+        )
+        name = survey.name_on(line) if likely or words(APART_WORD).search(line.lower) else None
+        if not name or name.key in known:
             continue
-        called_plan = bool(words(APART).fullmatch(name.text.lower()))
+        called_plan = bool(words(APART).fullmatch(name.lower))
         card = _grow(survey, line, taken, named=True) if called_plan or name.looks_like(model.name) else None
         if card and _stands_as_plan(survey, card) and _joins(card, cards, called_plan):
             found.append(card)
@@ -117,7 +118,7 @@ def _unnamed_plan(survey: Survey) -> list[Card]:
     if not offer or len({each.amount.value for each in offers}) > 1:
         return []
     number = offer.amount.line.number
-    heading = next((line.text.lower() for line in reversed(page.lines[: number - 1]) if line.heading), "")
+    heading = next((line.lower for line in reversed(page.lines[: number - 1]) if line.heading), "")
     if words("{extras}|{rivals}|{questions}|others?").search(heading):
         return []
     parts = [part for part in TITLE_BREAK.split(page.title) if not words("{pricing}").search(part.lower())]
@@ -126,20 +127,18 @@ def _unnamed_plan(survey: Survey) -> list[Card]:
     if not named or count_words(text) > 3:
         return []
     lines = page.cited(offer.lines)
-    return [
-        Card(lines, survey.offers_in(lines), [Name(text, named, named.pieces[0].box, 0, False)], [offer.amount.box])
-    ]
+    return [Card(lines, survey.offers_in(lines), [Name(text, named, named.box)], [offer.amount.box])]
 
 
 def _is_only_plan(card: Card, offer: Offer, about_pricing: bool) -> bool:
-    name = card.name.text.lower()
+    name = card.name.lower
     far = not card.name.line.heading and offer.amount.line.number - card.name.line.number > NAME_LINES
     is_link = card.name.box.style & CONTROL & ~offer.amount.box.style
     if _holds_others(card, offer) or card.name.score < -1 or far or is_link or words(PAGE_TITLE).search(name):
         return False
     usual = bool(words("{tier}|plan|package").search(name))
     if not offer.amount.value:
-        real = usual or (card.has_button and any(words("{free}").search(line.text.lower()) for line in card.lines[:6]))
+        real = usual or (card.has_button and any(words("{free}").search(line.lower) for line in card.lines[:6]))
     else:
         real = not words("{free}").match(name)
     signs = (card.name.score >= 2) + card.has_button + card.has_list + (offer.terms != Terms())
@@ -159,7 +158,7 @@ def _holds_others(card: Card, offer: Offer) -> bool:
 def _grow(survey: Survey, line: Line, taken: set[Line], *, named: bool) -> Card | None:
     """The box around a name or a price that holds both, with as much more as is not another plan's."""
     best: Card | None = None
-    for box in line.pieces[0].box.outwards():
+    for box in line.box.outwards():
         lines = survey.page.lines_in(box)
         if box.tag == "tr" and len(box.children) > 2:
             break

@@ -103,7 +103,7 @@ def bare_amount(line: Line, start: int = 0) -> Amount | None:
     amount = match and _amount(line, match, "")
     if amount:
         near = (amount.box, *amount.box.children[:2], *(amount.box.parent or amount.box).children[:2])
-        icons = (SIGN_ICON.search(box.element.get("class", "")) for box in near if box.start == box.end)
+        icons = (SIGN_ICON.search(box.classes) for box in near if box.start == box.end)
         if icon := next(filter(None, icons), None):
             amount.currency = icon.lastgroup
     return amount

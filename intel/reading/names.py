@@ -1,16 +1,19 @@
 """Whether a line could be a plan's name, and how likely that is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from intel.reading.layout import CONTROL, HIDDEN, STRUCK, Box, Line, Piece
+from intel.reading.memory import remembered
 from intel.reading.terms import TERM_WORDS, other_words
-from intel.reading.vocabulary import count_words, words
+from intel.reading.vocabulary import anywhere, count_words, plain, words
 
-NAME_END = re.compile(r"(?<!\d) [-–—·|•] |(?<=\d) [-–—·|•] (?!\d)|: | ?[(（]|, ")
+NAME_END = re.compile(r" [-–—·|•] (?<!\d . (?=\d))|: |, | [(（]|\(|（")
 WORD_CHARACTER = re.compile(r"\w")
-SENTENCES = re.compile(r"[^\W\d]{3}\. |\d\. \w+$")
+SENTENCES = re.compile(r"\. (?:(?<=[^\W\d]{3}\. )|(?<=\d\. )\w+$)")
 COMMONPLACE = "{pricing}|&|simple|transparent|flexible"
+PRICE_LEAD = re.compile(r"(?i)(?:^| )(?:from|starting at|starts at|at|for|only|ab)\W*$")
+SECONDARY = re.compile("badge|ribbon|desc|sub-?title|tagline")
 NAME_TRIM = re.compile(r"^[^\w(]+|[^\w+)™®]+$")
 
 
@@ -19,9 +22,18 @@ class Name:
     text: str
     line: Line
     box: Box
-    score: float
-    weak: bool
+    score: float = 0
+    weak: bool = False
     """A billing term or a quantity, which may as well label one price of a plan."""
+    lower: str = field(init=False)
+    key: str = field(init=False)
+    """What its other spellings have in common with it."""
+    usual: bool = field(init=False)
+    """Whether it holds a word that many plans are named with."""
+
+    def __post_init__(self) -> None:
+        self.lower, self.key = self.text.lower(), plain(self.text)
+        self.usual = bool(words("{tier}").search(self.lower))
 
     def looks_like(self, other: "Name") -> bool:
         return alike(self.box, other.box)
@@ -33,7 +45,7 @@ def alike(one: Box, other: Box) -> bool:
         return one.heading == other.heading
     if one.tag != other.tag:
         return False
-    first, second = one.element.get("class", ""), other.element.get("class", "")
+    first, second = one.classes, other.classes
     if first == second:
         return True
     shared = set(first.split()) & set(second.split())
@@ -42,7 +54,7 @@ def alike(one: Box, other: Box) -> bool:
 
 def same_template(one: Box, other: Box) -> bool:
     """Like `alike`, for elements that have more in common than being plain text."""
-    return alike(one, other) and bool(one.heading or one.element.get("class") or one.tag in ("strong", "b", "dt", "th"))
+    return alike(one, other) and bool(one.heading or one.classes or one.tag in ("strong", "b", "dt", "th"))
 
 
 def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
@@ -52,38 +64,46 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
     """
     if not end or line.chrome or line.noise:
         return None
-    if len(line.pieces) == 1 and line.text.count(" ", 0, end) > 7 and not NAME_END.search(line.text, 0, 55):
+    pieces, stop = line.pieces, end
+    if len(pieces) > 1:
+        pieces = [piece for piece in pieces[:12] if piece.offset < end and WORD_CHARACTER.search(piece.text)]
+        while len(pieces) > 1 and words("{badge}").fullmatch(pieces[0].text.lower()):
+            del pieces[0]
+        stop = next((piece.offset for piece in pieces[1:] if _is_annex(piece)), end)
+    elif line.text.count(" ", 0, end) > 7 and not NAME_END.search(line.text, 0, 55):
         return None
-    pieces = [piece for piece in line.pieces[:12] if piece.offset < end and WORD_CHARACTER.search(piece.text)]
-    while len(pieces) > 1 and words("{badge}").fullmatch(pieces[0].text.lower()):
-        del pieces[0]
     if not pieces or pieces[0].box.style & STRUCK:
         return None
-    stop = min([end, *(piece.offset for piece in pieces[1:] if _is_annex(piece))])
     whole = line.text[pieces[0].offset : stop][:200].strip()
-    text, *rest = NAME_END.split(whole, maxsplit=1)
-    if rest and words(r"(?!free){tier}\W*").fullmatch(rest[0].lower()):
-        text = whole
+    cut = NAME_END.search(whole)
+    text = (
+        whole[: cut.start()] if cut and not words(r"(?!free){tier}\W*").fullmatch(whole[cut.end() :].lower()) else whole
+    )
     if end < len(line.text):
-        text = re.sub(r"(?i)(?:^| )(?:from|starting at|starts at|at|for|only|ab)\W*$", "", text)
-    text = NAME_TRIM.sub("", text)
+        text = PRICE_LEAD.sub("", text)
+    if not (text[:1].isalnum() and text[-1:].isalnum()):
+        text = NAME_TRIM.sub("", text)
+    if not text or len(text) > 50 or whole.endswith(("?", "？")):
+        return None
     lower, box = text.lower(), pieces[0].box
-    trusted = trusted or bool((line.heading or box.tag == "th") and words("{title_only}|{term_name}").fullmatch(lower))
-    if not text or len(text) > 50 or whole.endswith(("?", "？")) or not (trusted or _can_name(lower, whole)):
+    count, titled = count_words(text), line.heading or box.tag == "th"
+    trusted = trusted or _can_name(lower, whole, count)
+    if not (trusted or (titled and words("{title_only}|{term_name}").fullmatch(lower))):
         return None
     weak = text[0].isdigit() or bool(words("{term_name}|{other_period}").fullmatch(lower))
-    own, outer = (each.element.get("class", "").lower() for each in (box, box.parent or box))
-    score = (
+    name, own = Name(text, line, box, weak=weak), box.classes.lower()
+    around = own + (box.parent or box).classes.lower()
+    name.score = (
         2.8 * bool(line.heading)
-        + 2.0 * bool(words("{tier}").search(lower))
-        + 1.0 * bool(re.search("name|title", own + outer) or box.tag in ("strong", "b", "th"))
-        - 1.0 * max(count_words(text) - 2, 0)
-        - 1.5 * bool(re.search("badge|ribbon|desc|sub-?title|tagline", own))
+        + 2.0 * name.usual
+        + 1.0 * ("name" in around or "title" in around or box.tag in ("strong", "b", "th"))
+        - 1.0 * max(count - 2, 0)
+        - 1.5 * bool(SECONDARY.search(own))
         - 1.5 * (text[0].islower() or lower.startswith("for ") or whole.endswith((".", "。")))
         - 3.0 * (weak and not words("plan|package").search(lower))
         - 0.5 * bool(box.style & (CONTROL | HIDDEN))
     )
-    return Name(text, line, box, score, weak)
+    return name
 
 
 def _is_annex(piece: Piece) -> bool:
@@ -91,13 +111,15 @@ def _is_annex(piece: Piece) -> bool:
     return piece.box.tag == "small" or count_words(piece.text) > 2 or bool(opening)
 
 
-def _can_name(text: str, whole: str) -> bool:
-    count = count_words(text)
+@remembered
+def _can_name(text: str, whole: str, count: int) -> bool:
     if count > 5 or SENTENCES.search(text) or (whole.endswith((".", "!", ":", "。")) and count > 2):
         return False
     if words("{plain_name}").fullmatch(text) or (len(text) == 1 and text.isalpha()):
         return True
-    if words(r"{badge}$|{not_a_name}|{contact}|{demo}|.*{questions}|[\d.,]+$").match(text):
+    if words(r"{badge}$|{not_a_name}|{contact}|{demo}|[\d.,]+$").match(text):
+        return False
+    if anywhere("{questions}(?![a-z])").search(text):
         return False
     if not words(rf"\W|{TERM_WORDS}|{COMMONPLACE}").match(text):
         return True

@@ -78,7 +78,7 @@ def share_along_line(offers: list[Offer]) -> None:
             offer.terms, offer.lines = offer.terms.filled(shared), following.lines
         following.prose = following.prose or offers[0].prose
         # A switch shows one of each pair in "$12 $120/month/year".
-        if words(r" ?/ ?{month} ?/ ?{year}").match(following.amount.line.text.lower(), following.amount.end):
+        if words(r" ?/ ?{month} ?/ ?{year}").match(following.amount.line.lower, following.amount.end):
             following.terms = replace(following.terms, period="year")
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 from urllib.parse import urljoin
 
@@ -11,7 +11,8 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from intel.errors import InputError
-from intel.reading.layout import RAISED, STRUCK, Box, Element, Layout, Line, Piece
+from intel.reading.layout import RAISED, STRUCK, Box, Element, Layout, Line
+from intel.reading.memory import forget
 
 __all__ = ["MAX_PAGE_BYTES", "Line", "Link", "Page", "numbered", "read_page"]
 
@@ -30,25 +31,71 @@ class Link(NamedTuple):
     text: str
 
 
-@dataclass(eq=False)
 class Page:
-    url: str
-    title: str
-    language: str
-    description: str
-    site_name: str
-    published: str
-    """The date of publication as the page writes it, or ""."""
-    json_ld: list[dict[str, Any]]
-    feeds: list[str]
-    links: list[Link]
-    images: list[tuple[int, str]]
-    """Each image's alt text, with the number of the line before it."""
-    has_password_field: bool
-    has_scripts: bool
-    lines: list[Line] = field(repr=False)
-    pieces: list[Piece] = field(repr=False)
-    root: Box = field(repr=False)
+    def __init__(self, document: Element, url: str) -> None:
+        layout = Layout(document)
+        self.url, self.root, self.lines, self.pieces = url, layout.root, layout.lines, layout.pieces
+        self.title = " ".join((document.findtext("head/title") or document.findtext("body/title") or "").split())
+        self.language = document.get("lang", "").strip().lower()
+        self.images = layout.images
+        """Each image's alt text, with the number of the line before it."""
+        self._document, self._links = document, layout.links
+        _mark_surroundings(self, layout.landmarks)
+
+    @cached_property
+    def _meta(self) -> dict[str, str]:
+        return {
+            (tag.get("property") or tag.get("name") or "").lower(): " ".join(tag.get("content", "").split())
+            for tag in self._document.iter("meta")
+        }
+
+    @cached_property
+    def _base(self) -> str:
+        return next((_absolute(self.url, tag.get("href", "")) for tag in self._document.iter("base")), "") or self.url
+
+    @property
+    def description(self) -> str:
+        return self._meta.get("description") or self._meta.get("og:description", "")
+
+    @property
+    def site_name(self) -> str:
+        return self._meta.get("og:site_name", "")
+
+    @property
+    def published(self) -> str:
+        """The date of publication as the page writes it, or ""."""
+        dates = [
+            self._meta.get("article:published_time"),
+            *(item.get("datePublished") for item in self.json_ld),
+            self._meta.get("date"),
+            next((tag.get("datetime") for tag in self._document.iter("time")), None),
+        ]
+        return next((date for date in dates if date and isinstance(date, str)), "")
+
+    @cached_property
+    def json_ld(self) -> list[dict[str, Any]]:
+        return list(_json_ld(self._document))
+
+    @property
+    def feeds(self) -> list[str]:
+        tags = (tag for tag in self._document.iter("link") if tag.get("type") in FEED_TYPES)
+        return [feed for tag in tags if (feed := _absolute(self._base, tag.get("href", "")))]
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return [
+            Link(address, self.text_in(box) or box.element.get("aria-label", ""))
+            for box in self._links
+            if (address := _absolute(self._base, box.element.get("href", "")))
+        ]
+
+    @property
+    def has_password_field(self) -> bool:
+        return any(tag.get("type", "").lower() == "password" for tag in self._document.iter("input"))
+
+    @property
+    def has_scripts(self) -> bool:
+        return any("json" not in tag.get("type", "") for tag in self._document.iter("script"))
 
     @property
     def body(self) -> list[Line]:
@@ -60,7 +107,7 @@ class Page:
         return [self.lines[number - 1] for number in sorted(set(numbers)) if 1 <= number <= len(self.lines)]
 
     def quote(self, numbers: Iterable[int]) -> str:
-        return "\n".join(line.text for line in self.cited(numbers))
+        return "\n".join([line.text for line in self.cited(numbers)])
 
     def lines_in(self, box: Box) -> list[Line]:
         if box.start == box.end:
@@ -68,47 +115,12 @@ class Page:
         return self.lines[self.pieces[box.start].line.number - 1 : self.pieces[box.end - 1].line.number]
 
     def text_in(self, box: Box) -> str:
-        return " ".join(piece.text for piece in self.pieces[box.start : box.end])
+        return " ".join([piece.text for piece in self.pieces[box.start : box.end]])
 
 
 def read_page(html: str | bytes, url: str = "") -> Page:
-    root = _parse(html)
-    layout = Layout(root)
-    meta = {
-        (tag.get("property") or tag.get("name") or "").lower(): " ".join(tag.get("content", "").split())
-        for tag in root.iter("meta")
-    }
-    base = next((_absolute(url, tag.get("href", "")) for tag in root.iter("base")), "") or url
-    json_ld = list(_json_ld(root))
-    dates = [
-        meta.get("article:published_time"),
-        *(item.get("datePublished") for item in json_ld),
-        meta.get("date"),
-        next((tag.get("datetime") for tag in root.iter("time")), None),
-    ]
-    feeds = (_absolute(base, tag.get("href", "")) for tag in root.iter("link") if tag.get("type") in FEED_TYPES)
-    page = Page(
-        url=url,
-        title=" ".join((root.findtext("head/title") or root.findtext("body/title") or "").split()),
-        language=root.get("lang", "").strip().lower(),
-        description=meta.get("description") or meta.get("og:description", ""),
-        site_name=meta.get("og:site_name", ""),
-        published=next((date for date in dates if date and isinstance(date, str)), ""),
-        json_ld=json_ld,
-        feeds=[feed for feed in feeds if feed],
-        links=[],
-        images=layout.images,
-        has_password_field=any(tag.get("type", "").lower() == "password" for tag in root.iter("input")),
-        has_scripts=any("json" not in tag.get("type", "") for tag in root.iter("script")),
-        lines=layout.lines,
-        pieces=layout.pieces,
-        root=layout.root,
-    )
-    for box in layout.links:
-        if address := _absolute(base, box.element.get("href", "")):
-            page.links.append(Link(address, page.text_in(box) or box.element.get("aria-label", "")))
-    _mark_surroundings(page, layout.landmarks)
-    return page
+    forget()
+    return Page(_parse(html), url)
 
 
 def numbered(lines: Iterable[Line]) -> str:
@@ -137,9 +149,9 @@ def _parse(html: str | bytes) -> Element:
     if "\0" in text[:1000] or text.lstrip()[:1] in "{[" or text.startswith("%PDF") or not MARKUP.search(text):
         raise InputError("This is not a web page: it holds no HTML.")
     # Browsers read on after these end tags, and libxml2 does not.
-    text = text.replace("</body>", "").replace("</html>", "")
+    data = text.encode(errors="replace").replace(b"</body>", b"").replace(b"</html>", b"")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = cast("Element | None", etree.fromstring(text.encode(errors="replace"), parser))
+    root = cast("Element | None", etree.fromstring(data, parser))
     if root is None:
         raise InputError("This is not a web page: it holds no HTML.")
     return root
@@ -191,18 +203,20 @@ def _mark_surroundings(page: Page, landmarks: list[Box]) -> None:
             for line in lines:
                 line.chrome = True
     for line in page.lines:
-        if len(line.text) < 200 and COPYRIGHT.search(line.text.lower()):
+        text = line.lower
+        likely = "©" in text or "(c)" in text or "right" in text or "recht" in text or "droit" in text
+        if likely and len(text) < 200 and COPYRIGHT.search(text):
             line.noise = True
 
 
 def _is_cookie_banner(lines: list[Line]) -> bool:
-    return any("cookie" in line.text.lower() for line in lines) and not any(line.heading == 1 for line in lines)
+    return any("cookie" in line.lower for line in lines) and not any(line.heading == 1 for line in lines)
 
 
 def _is_chrome(page: Page, box: Box, lines: list[Line], names: str, first_title: int) -> bool:
     """Cards have headers and footers too, and a tag that was never closed can hold the whole page."""
     role = box.element.get("role")
-    if box.tag != "nav" and any(PRICE.search(line.text) for line in lines if len(line.text) < 40):
+    if box.tag != "nav" and PRICE.search("\n".join([line.text for line in lines if len(line.text) < 40])):
         return False
     if box.tag == "nav" or role == "navigation" or "navbar" in names:
         if box.heading:

@@ -56,9 +56,9 @@ def _has_cents_below(page: Page, amount: Amount) -> bool:
     is_cents = below.text == "00" or (below.text in ("90", "95", "99") and amount.value < 90)
     if not is_cents:
         return False
-    holder = next(box for box in below.pieces[0].box.outwards() if box.start <= line.start)
+    holder = next(box for box in below.box.outwards() if box.start <= line.start)
     block = page.lines_in(holder)
-    only_price = block[0] is line and all(is_term_line(each.text.lower()) for each in block[2:4])
+    only_price = block[0] is line and all(is_term_line(each.lower) for each in block[2:4])
     return only_price and len(block) <= 4 and holder.tag != "tr"
 
 
@@ -79,7 +79,7 @@ def _is_bare_price(page: Page, amount: Amount) -> bool:
         return not rest
     if amount.currency:
         return not rest or is_term_line(rest)
-    names = " ".join(outer.element.get("class", "") for outer in (box, box.parent or box)).lower()
+    names = " ".join(outer.classes for outer in (box, box.parent or box)).lower()
     marked = re.search(r"price(?![a-z_-]*(?:table|grid|feature|list|card|row|col))|amount", names)
     if marked and not amount.value and not rest:
         return True
@@ -95,11 +95,11 @@ def _read_neighbours(page: Page, offers: list[Offer], priced: dict[int, list[Amo
     first, last = offers[0], offers[-1]
     number = first.amount.line.number
     above = page.lines[number - 2]
-    text = above.text.lower() if number > 1 and above.number not in priced and len(above.text) < 60 else ""
-    if text and _cell(above.pieces[0].box) is not _cell(first.amount.box):
+    text = above.lower if number > 1 and above.number not in priced and len(above.text) < 60 else ""
+    if text and _cell(above.box) is not _cell(first.amount.box):
         text = ""
     label = bool(text) and above.number not in used and _is_label(above, first)
-    said = "per" if last.amount.line.text.lower().endswith(" per") else ""
+    said = "per" if last.amount.line.lower.endswith(" per") else ""
     for line, small_print in _small_print(page, last, priced, has_period=bool(last.terms.period) or label):
         # "per" and "user" may stand on two lines.
         said = f"{said} {small_print}" if words("{per}").fullmatch(said) else small_print
@@ -119,7 +119,7 @@ def _small_print(
 ) -> Iterator[tuple[Line, str]]:
     amount, interrupted = offer.amount, False
     for line in page.lines[offer.lines[-1] : offer.lines[-1] + SMALL_PRINT_LINES]:
-        text, box = line.text.lower(), line.pieces[0].box
+        text, box = line.lower, line.box
         if box.hint or box.style & HIDDEN & ~amount.box.style:
             continue
         if _cell(box) is not _cell(amount.box) or box.style & CONTROL & ~amount.box.style:
@@ -132,7 +132,7 @@ def _small_print(
             return
         if names_term(text) and has_period and line.number + 1 in priced and "billed" not in text:
             return
-        ends_unit = line.number == amount.line.number + 1 and amount.line.text.lower().endswith(" per")
+        ends_unit = line.number == amount.line.number + 1 and amount.line.lower.endswith(" per")
         last_sentence = text.rpartition(". ")[2] if len(text) < 90 else text
         if ends_unit or ((not interrupted or words(PLAIN_TERMS).match(text.lstrip("(*"))) and is_term_line(text)):
             yield line, text
@@ -148,7 +148,7 @@ def _small_print(
 
 def _is_label(line: Line, offer: Offer) -> bool:
     """Whether a line belongs to the amount below it, and not to a switch."""
-    text, box, amount = line.text.lower(), line.pieces[0].box, offer.amount
+    text, box, amount = line.lower, line.box, offer.amount
     holder = next(outer for outer in box.outwards() if outer.end > amount.line.start)
     close = holder.start >= line.start or amount.box.depth - holder.depth <= 3
     if not close or box.style & CONTROL & ~amount.box.style:

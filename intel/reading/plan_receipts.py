@@ -84,7 +84,7 @@ class _Check:
             return []
         own = [card.name.line for card in self.cards.get(plain(name), ())]
         if not own and words("{badge}").fullmatch(name.lower()):
-            own = [line for line in self.cited if line.heading and line.text.lower() == name.lower()]
+            own = [line for line in self.cited if line.heading and line.lower == name.lower()]
             if not own:
                 return []
         above = self.page.cited(line.number - step for line in self.cited for step in range(1, 5))
@@ -113,14 +113,14 @@ class _Check:
 
     def _could_name(self, line: Line, match: re.Match[str]) -> bool:
         """A button, a question or a feature is no name. Beside the rules' cards, a name must also look like one."""
-        name, box = self.survey.name_on(line), line.pieces[0].box
+        name, box = self.survey.name_on(line), line.box
         if "[yes]" in line.before and not self.survey.offers_in([line]):
             return False
         if not name or len(name.text) > len(match[0]) + 20:
             called_plan = match[0].istitle() and re.match(r" (?:plan|edition|tier)\b[^?]*$", line.text[match.end() :])
             in_sentence = (called_plan or self.survey.offers_in([line])) and not box.style & CONTROL
             is_title = bool(line.heading) and "?" not in line.text and line not in self.owners
-            in_row = not self.cards or (count_words(line.text) <= 2 and not words(SECTIONS).search(line.text.lower()))
+            in_row = not self.cards or (count_words(line.text) <= 2 and not words(SECTIONS).search(line.lower))
             return bool(in_sentence and not words("{not_a_name}").match(match[0].lower())) or (is_title and in_row)
         if line in self.owners and says_free(line):
             return False
@@ -133,7 +133,7 @@ class _Check:
         if owner and self.key:
             return owner == self.key
         return any(
-            binds(self.survey, name, match, line, position, box or line.pieces[0].box)
+            binds(self.survey, name, match, line, position, box or line.box)
             for name, match in self.names
             if self._may_head(name, owner)
         )
@@ -205,7 +205,7 @@ class _Check:
         ruled = [each for each in (self.known.prices if self.known else ()) if each.raw == offer.amount.raw]
         cited = [line for line in self._lines(claimed.lines) if not self.survey.offers_in([line])]
         cited = [line for line in cited if len(line.text) < 200 and self.owners.get(line, self.key) == self.key]
-        said = [(line, read_terms(line.text.lower())) for line in cited]
+        said = [(line, read_terms(line.lower)) for line in cited]
         if ruled:
             price = min(ruled, key=lambda each: each.billing != claimed.billing).model_copy()
         else:
@@ -243,14 +243,14 @@ class _Check:
     def _states(self, kind: PlanKind) -> Line | None:
         """A line of this plan's that says it is free, by quote or by usage."""
         for title, match in self.names[:5]:
-            if kind == "free" and words("{free} (?:plan|tier)").match(title.text.lower(), match.start()):
+            if kind == "free" and words("{free} (?:plan|tier)").match(title.lower, match.start()):
                 return title
             below = self.page.lines[title.number : title.number + PLAN_LINES]
             own = [title, *(line for line in dict.fromkeys([*below, *self.cited]) if self.owns(line))]
             for line in own:
                 offers = self.survey.offers_in([line])
-                stated = stated_kind(Card([line], offers, [Name("", title, line.pieces[0].box, 0, False)]))
-                text = line.text.lower()
+                stated = stated_kind(Card([line], offers, [Name("", title, line.box, 0, False)]))
+                text = line.lower
                 in_prose = line in self.cited and kind in IN_PROSE and words(IN_PROSE[kind]).search(text)
                 if (stated and stated[0] == kind and (kind != "free" or len(text) < 50)) or in_prose:
                     return line
@@ -262,7 +262,7 @@ class _Check:
         """On a page that shows no price, one offer of a quote covers each plan whose title is a usual name."""
         for line, match in self.names:
             below = self.page.quote([line.number + 1]).lower()
-            if len(line.text) < len(match[0]) + 20 and words("{tier}|plan|edition").search(line.text.lower()):
+            if len(line.text) < len(match[0]) + 20 and words("{tier}|plan|edition").search(line.lower):
                 return None if words("{free}").search(below) else quote_offer(self.survey)
         return None
 
@@ -270,7 +270,7 @@ class _Check:
         """A trial or a seat count, which a page may state once for all its plans."""
         lines = [line for line in self.cited if self.owners.get(line, self.key) == self.key]
         lines += [line for card in self.cards.get(self.key, ()) for line in card.lines]
-        if claimed is None or any(stated_number(template, line.text.lower()) == claimed for line in lines):
+        if claimed is None or any(stated_number(template, line.lower) == claimed for line in lines):
             return claimed
         self.fault("low", "A trial or a seat count does not stand in the plan's lines.", self.claimed.lines)
         return None
@@ -283,7 +283,7 @@ class _Check:
             if wanted and wanted <= set(plain(line.text).split()):
                 if line.number in ruled:
                     return ruled[line.number].model_copy()
-                item = [box for box in line.pieces[0].box.outwards() if self.page.lines_in(box) == [line]]
+                item = [box for box in line.box.outwards() if self.page.lines_in(box) == [line]]
                 if item and self.owns(line):
                     return list_feature(self.page, item[-1])
         self.fault("low", "A feature does not stand in the cited lines as this plan's.", claimed.lines)

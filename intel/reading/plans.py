@@ -84,7 +84,7 @@ def _by_plan(page: Page, found: list[Card]) -> dict[str, list[Card]]:
     keys: dict[str, str] = {}
     brand = title_words(page)
     for card in found:
-        name = plain(card.name.text)
+        name = card.name.key
         first, _, rest = name.partition(" ")
         key = rest if first in brand and rest in cards else keys.setdefault(name.replace(" ", ""), name)
         if key not in cards or not is_other_product(card, cards[key][0]):
@@ -117,16 +117,14 @@ def _kind(cards: list[Card], offers: list[Offer], priced: bool) -> tuple[PlanKin
     """The plan's kind with the line that shows it, or None if its cards do not say."""
     name = cards[0].name
     first = next((offer for offer in offers if not offer.former), None)
-    if first and (
-        (first.metered and first.amount.value) or (not priced and words("{usage}").search(name.text.lower()))
-    ):
+    if first and ((first.metered and first.amount.value) or (not priced and words("{usage}").search(name.lower))):
         return "usage", first.amount.line
     if first and not first.amount.value and not any(offer.afterwards for offer in offers):
         return "free", first.amount.line
     if priced:
         return "paid", name.line
     stated = next(filter(None, chain(map(stated_kind, cards), map(described_kind, cards))), None)
-    if not stated and words("enterprises?|{unpriced}").search(name.text.lower()):
+    if not stated and words("enterprises?|{unpriced}").search(name.lower):
         stated = ("contact", name.line)
     # A script or a style sheet completes a lone sign or a lone number, unless words stand in the price's place.
     blank = next((line for line in cards[0].lines[:4] if EMPTY_PRICE.match(line.text)), None)

@@ -35,8 +35,8 @@ def card_offers(card: Card) -> list[Offer]:
 
 def _card_terms(card: Card, lead: Offer) -> Terms:
     """What the card says away from its price: "Pro (annual)" in its title, "Priced per seat" in its list."""
-    named = Terms() if card.name.line is lead.amount.line else Terms().labelled(card.name.line.text.lower())
-    openings = (line.text[:60].lower().partition(". ")[0] for line in card.lines[:40] if not card.column)
+    named = Terms() if card.name.line is lead.amount.line else Terms().labelled(card.name.line.lower)
+    openings = (line.lower[:60].partition(". ")[0] for line in card.lines[:40] if not card.column)
     short = [text for text in openings if len(text) < 40]
     by_seat = words(r"\W*(?:(?:pay|pric\w+|billed|charged) {per_seat}|{per_seat}(?: pricing| billing|, .*)?\W*$)")
     by_term = words(

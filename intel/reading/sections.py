@@ -8,7 +8,7 @@ from intel.reading.kinds import QUOTE_OFFER, unpriced_kind
 from intel.reading.layout import CONTROL, Line
 from intel.reading.names import Name
 from intel.reading.sidelines import is_add_on, is_menu, is_sideline
-from intel.reading.vocabulary import count_words, plain, words
+from intel.reading.vocabulary import count_words, words
 
 MAX_SECTION_LINES = 15
 SECTION_TITLE = (
@@ -30,20 +30,18 @@ def section_plans(survey: Survey, cards: list[Card], taken: set[Line]) -> list[C
     kinds = {None, *map(unpriced_kind, cards)} if sections else set[None]()
     found: dict[object, Card] = {}
     for section in sections:
-        if (kind := unpriced_kind(section)) not in kinds and not any(
-            plain(section.name.text) in name for name in names
-        ):
+        if (kind := unpriced_kind(section)) not in kinds and not any(section.name.key in name for name in names):
             found.setdefault(kind, section)
     return list(found.values())
 
 
 def _may_be_title(line: Line) -> bool:
-    return line.heading > 1 or line.pieces[0].box.tag in TITLE_TAGS or "Enterprise" in line.text[:40]
+    return line.heading > 1 or line.box.tag in TITLE_TAGS or "Enterprise" in line.text[:40]
 
 
 def _section(survey: Survey, title: Line, taken: set[Line], *, beside: bool) -> Card | None:
     """Under a title such as "Free plan" or "Looking for Enterprise?", or beside other plans under any plan's name."""
-    text, box = title.text.lower(), title.pieces[0].box
+    text, box = title.lower, title.box
     found = len(text) == len(title.text) and words(SECTION_TITLE).fullmatch(text)
     if found:
         name = Name(title.text[slice(*found.span(found.lastindex or 0))], title, box, 2, weak=False)
@@ -64,14 +62,14 @@ def _section(survey: Survey, title: Line, taken: set[Line], *, beside: bool) -> 
 
 def _offers_itself(card: Card) -> bool:
     """A section of any name can end in "Contact us". A plan's says what it costs, and is named or built like one."""
-    name = card.name.text.lower()
+    name = card.name.lower
     named = words(r"(?:.+ )?(?:plan|edition|licen[sc]e|{audience})|plan .+").fullmatch(name)
     if not (named or (card.has_list and card.name.line.heading)) or words("^for|{extras}|support|services?").search(
         name
     ):
         return False
     for line in card.lines[1:8]:
-        text = line.text[:200].lower()
+        text = line.lower[:200]
         if words(f"{QUOTE_OFFER}|{{on_request}}|request pricing").search(text) or (
             named and words("{usage}").search(text)
         ):

@@ -70,12 +70,12 @@ def _unpriced_groups(survey: Survey, taken: set[Line]) -> list[Group]:
     """Sets of plans that show no amount. With so little to go on, they need a usual name or lists of features."""
     short = [line for line in survey.page.lines if len(line.text) < 40 and not line.chrome and line not in taken]
     if taken:
-        usual = (line.number for line in short if words("{tier}").search(line.text.lower()) and survey.name_on(line))
+        usual = (line.number for line in short if words("{tier}").search(line.lower) and survey.name_on(line))
         reach = {number + step for number in usual for step in range(MAX_UNPRICED_LINES)}
         short = [line for line in short if line.number in reach]
     lines = (line for line in short if len(line.text) < 20 or line.clickable)
     sign = words("{demo}|enterprise(?: plan| edition)?$")
-    anchors = (line.pieces[0].box for line in lines if says_contact(line) or sign.match(line.text.lower()))
+    anchors = (line.box for line in lines if says_contact(line) or sign.match(line.lower))
     groups = find_groups(survey, list(islice(anchors, MAX_CARDS)))
     groups = [group for group in groups if all(taken.isdisjoint(card.lines) for card in group.cards)]
     groups = [group for group in groups if not any(is_menu(card.lines) for card in group.cards)]
@@ -89,20 +89,19 @@ def _unpriced_groups(survey: Survey, taken: set[Line]) -> list[Group]:
 def _is_about_pricing(page: Page) -> bool:
     headings = [line.text for line in page.lines if line.heading in (1, 2) and len(line.text) < 60]
     headings = [text for text in headings if not words("{questions}").search(text.lower())]
-    article = any("Article" in str(item.get("@type")) or "Posting" in str(item.get("@type")) for item in page.json_ld)
-    if article and page.published and len(page.title) > 60:
+    types = [str(item.get("@type")) for item in page.json_ld] if len(page.title) > 60 else []
+    if any("Article" in each or "Posting" in each for each in types) and page.published:
         return False
     if words("(?!cost|fee|rate){pricing}").search(" ".join([page.title, page.url, *headings[:40]]).lower()):
         return True
     if words("buy|purchase|order|acheter|comprar|kaufen").search(page.title[:30].lower()):
         # A shop is called so too.
         return any(
-            words(r"li[cz]en[sczç]\w+|software|download|herunterladen").search(line.text.lower()) for line in page.lines
+            words(r"li[cz]en[sczç]\w+|software|download|herunterladen").search(line.lower) for line in page.lines
         )
     labels = (line for line in page.body if len(line.text) < 30 and not line.clickable)
     return any(
-        words(r"(?:our |simple )?(?:plans (?:and|&) )?pricing(?: plans?)?").fullmatch(line.text.lower())
-        for line in labels
+        words(r"(?:our |simple )?(?:plans (?:and|&) )?pricing(?: plans?)?").fullmatch(line.lower) for line in labels
     )
 
 
@@ -130,7 +129,7 @@ def _share_periodic(group: Group) -> float:
 
 
 def _share_tiers(group: Group) -> float:
-    return sum(bool(words("{tier}").search(card.name.text.lower())) for card in group.cards) / len(group.cards)
+    return sum(card.name.usual for card in group.cards) / len(group.cards)
 
 
 def _score(group: Group) -> float:

@@ -19,8 +19,8 @@ def is_sideline(survey: Survey, number: int) -> bool:
     if not heading:
         return False
     # A slogan may stand under a small label that says what the section is.
-    label = survey.page.lines[heading.number - 2].text.lower()
-    text = heading.text.lower()
+    label = survey.page.lines[heading.number - 2].lower
+    text = heading.lower
     own = "plans" in text or words("{tier} (?:vs\\.?|versus) {tier}").search(text)
     announced = len(text) <= 70 and not own and words("{extras}|{rivals}|{questions}").search(text)
     return bool(announced or words(r"(?:{extras} ?)+").fullmatch(label))
@@ -28,10 +28,8 @@ def is_sideline(survey: Survey, number: int) -> bool:
 
 def is_add_on(card: Card) -> bool:
     """Whether the card says so of itself, before its list."""
-    opening = (line for line in card.lines[:4] if line.pieces[0].box.tag != "li")
-    return any(
-        words(r"\W*(?:optional |an )?add[- ]?on(?:\W*$| (?:to|for) )").match(line.text.lower()) for line in opening
-    )
+    opening = (line for line in card.lines[:4] if line.box.tag != "li")
+    return any(words(r"\W*(?:optional |an )?add[- ]?on(?:\W*$| (?:to|for) )").match(line.lower) for line in opening)
 
 
 def is_other_product(card: Card, first: Card) -> bool:
@@ -53,7 +51,7 @@ def is_menu(lines: list[Line]) -> bool:
 
 def are_rivals(cards: list[Card], title: set[str]) -> bool:
     """Whether one card begins with a word of the title, and a priced one beside it is neither ours nor on sale."""
-    others = [card for card in cards if plain(card.name.text).partition(" ")[0] not in title]
+    others = [card for card in cards if card.name.key.partition(" ")[0] not in title]
     return len(others) == len(cards) - 1 and any(
         card.lead and card.lead.amount.value and not card.has_button and not _is_usual(card) for card in others
     )
@@ -65,4 +63,4 @@ def title_words(page: Page) -> set[str]:
 
 
 def _is_usual(card: Card) -> bool:
-    return card.name.weak or bool(words("{tier}").match(card.name.text.lower()))
+    return card.name.weak or bool(words("{tier}").match(card.name.lower))

@@ -129,7 +129,7 @@ class Reading:
         return None
 
     def is_quoted(self, line: Line) -> bool:
-        in_quote = any(box.tag in ("blockquote", "q") for box in line.pieces[0].box.outwards())
+        in_quote = any(box.tag in ("blockquote", "q") for box in line.box.outwards())
         return in_quote or line.text.startswith(("“", '"', "„", "«"))
 
     def is_common(self, word: str) -> bool:

@@ -95,7 +95,7 @@ def _second_is_on(one: Piece, other: Piece) -> bool | None:
         return ticked
     if start := _starting_side(holder):
         return start == side_of(other.text)
-    first, second = (any(GREYED.search(box.element.get("class", "")) for box in side) for side in sides)
+    first, second = (any(GREYED.search(box.classes) for box in side) for side in sides)
     return first if first != second else None
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from intel.reading.memory import remembered
 from intel.reading.vocabulary import count_words, words
 from intel.schema.plans import Billing, Period
 
@@ -45,6 +46,7 @@ class Terms:
         return self.filled(terms)
 
 
+@remembered
 def read_terms(text: str) -> Terms:
     text = words(r"{promotion}|(?:\d+|one|a) (?:{year}|{month}) (?:\w+ ){0,2}(?:updates|support)|{denied}").sub(
         " ", text
@@ -69,11 +71,13 @@ def read_terms(text: str) -> Terms:
     return Terms(PERIOD_OF.get(noun, "other") if noun else None, billing, per_seat, unit[1] if unit else "")
 
 
+@remembered
 def other_words(text: str) -> int:
     """How many words are not about terms. In a long sentence that is as good as all."""
     return count_words(words(TERM_WORDS).sub(" ", text) if text.count(" ") < 14 else text) if text else 0
 
 
+@remembered
 def is_term_line(text: str) -> bool:
     """Whether a line is the small print of a price, such as "per user, billed yearly"."""
     text = text.lstrip("(（*-–, ")
@@ -96,6 +100,7 @@ def billing_clause(text: str) -> str:
     return found[0] if found and not words(r"save|off|or|{month} free|\d+ ?%").search(text) else ""
 
 
+@remembered
 def names_term(text: str) -> bool:
     """Whether a line is just "Monthly", "Yearly plan" or the like."""
     return bool(

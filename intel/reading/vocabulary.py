@@ -5,6 +5,8 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
+from intel.reading.memory import remembered
+
 # Japanese has no spaces, so only letters of the alphabets make a word longer.
 LETTER = "[a-zß-ɏа-яё]"
 EDGE = f"(?!(?<={LETTER}){LETTER})"
@@ -38,10 +40,15 @@ def anywhere(template: str) -> re.Pattern[str]:
 
 def count_words(text: str) -> int:
     """Three characters of Japanese or Chinese count as a word."""
-    return len(WORD.findall(text))
+    simple = text.isascii() and text.replace(" ", "").isalnum()
+    return len(text.split() if simple else WORD.findall(text))
 
 
+@remembered
 def plain(text: str) -> str:
     """What two spellings of a name have in common."""
-    parts = NAME_PART.findall(text.casefold())
-    return " ".join([part for part in parts if part not in ("plan", "the")] or parts)
+    text = text.casefold()
+    parts = text.split() if text.replace(" ", "").isalnum() else NAME_PART.findall(text)
+    if "plan" in parts or "the" in parts:
+        parts = [part for part in parts if part not in ("plan", "the")] or parts
+    return " ".join(parts)

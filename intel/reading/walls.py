@@ -93,7 +93,7 @@ def needs_scripts(page: Page) -> bool:
 
 def _emptiness(page: Page, body: list[Line]) -> str:
     shown = [line for line in body if not WAITING.search(line.text)]
-    notice = any("cookie" in line.text.lower() for line in shown or page.lines if not line.chrome)
+    notice = any("cookie" in line.lower for line in shown or page.lines if not line.chrome)
     if notice and all(CONSENT.search(line.text) for line in shown):
         return "only a cookie notice" if shown or not page.has_scripts else SHELL
     if not shown:
