@@ -204,6 +204,10 @@ def report_speed(paths: list[Path], crawl4ai: str | None) -> None:
         print(f"Characters in all: {sum(sizes):,} against {sum(their_sizes):,}")
 
 
+def labelled_pages(folders: list[Path]) -> list[Path]:
+    return sorted(path for folder in folders for glob in ("page.html", "*/page.html") for path in folder.glob(glob))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
@@ -211,9 +215,7 @@ def main() -> None:
     parser.add_argument("--no-speed", action="store_true", help="measure accuracy only")
     parser.add_argument("--crawl4ai", metavar="PYTHON", help="an interpreter that has crawl4ai, to compare with")
     arguments = parser.parse_args()
-    paths = sorted(
-        path for folder in arguments.folders for glob in ("page.html", "*/page.html") for path in folder.glob(glob)
-    )
+    paths = labelled_pages(arguments.folders)
     if not paths:
         parser.error("no page.html in these folders")
     counts: Counter[str] = Counter()

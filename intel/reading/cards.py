@@ -11,6 +11,7 @@ from intel.reading.names import NAME_END, Name, alike, read_name, same_template
 from intel.reading.offers import Offer
 from intel.reading.page import Page
 from intel.reading.page_offers import read_offers
+from intel.reading.topic import is_about_pricing
 from intel.reading.vocabulary import anywhere, words
 
 MAX_CARD_LINES = 250
@@ -39,7 +40,21 @@ class Card:
     @property
     def lead(self) -> Offer | None:
         """The amount that the card is headed by."""
-        return next(filter(is_headline, self.offers), None) if self.offers else None
+        if not self.offers:
+            return None
+        headlines = filter(is_headline, self.offers)
+        first = next(headlines, None)
+        # A rate for usage may stand above the subscription that it comes on top of.
+        second = first and first.metered and next(headlines, None)
+        follows = first and second and 0 < second.amount.line.number - first.lines[-1] <= 1
+        return second if second and follows and second.terms.period == "month" and not second.metered else first
+
+    @property
+    def is_subscription(self) -> bool:
+        """Whether its price is for a month, a year or for life."""
+        shown = (offer for offer in self.offers if is_headline(offer) and not offer.amount.box.hint)
+        offer = next(shown, self.lead)
+        return bool(offer and (offer.terms.period in ("month", "year", "once") or offer.terms.billing != "unknown"))
 
     @property
     def has_list(self) -> bool:
@@ -88,6 +103,7 @@ class Survey:
 
     def __init__(self, page: Page) -> None:
         self.page = page
+        self.about_pricing = is_about_pricing(page)
         self.offers = read_offers(page)
         self.headlines = [offer for offer in self.offers if is_headline(offer)]
         on_line = [0] * (len(page.lines) + 1)
@@ -108,7 +124,12 @@ class Survey:
         lines = self.page.lines[pieces[start].line.number - 1 : pieces[end - 1].line.number]
         card = Card(lines, self.offers_in(lines), [], boxes)
         if model:
-            names = (read_name(line, self._name_end(line), trusted=True) for line in lines[:NAME_LINES])
+            titles = (
+                line
+                for line in lines[:NAME_LINES]
+                if line.text[0] != "/" and (model.line.clickable or not line.clickable)
+            )
+            names = (read_name(line, self._name_end(line), trusted=True) for line in titles)
             card.names = [name for name in names if name and same_template(name.box, model.box)][:1]
             return card if card.names else None
         lead = card.lead
@@ -150,16 +171,21 @@ def agree_on_names(cards: list[Card]) -> None:
     if all(len(card.names) == 1 for card in cards):
         return
     repeats = Counter(text for card in cards for text in {name.key for name in card.names})
+    short = (line for card in cards[:8] for line in card.lines if len(line.text) < 50)
+    echoes = "\n".join(line.lower for line in short if line.clickable or words(r"\W*{inherits}").match(line.lower))
+    sole = {card.name.key for card in cards if len(card.names) == 1}
     amounts = [lead.amount.box for card in cards[:8] if (lead := card.lead)]
 
     @cache
     def merit(card: Card, name: Name) -> float:
-        shared = repeats[name.key] > max(1, len(cards) / 2)
+        shared = repeats[name.key] > max(1, len(cards) / 2) and name.key not in sole
         # "Free" or "Custom" below a name, where the other cards have their amounts, is a price.
         as_price = not card.lead and name.line is not card.lines[0] and any(alike(name.box, box) for box in amounts)
         as_price = as_price and (says_free(name.line) or says_contact(name.line))
+        # A name comes again in "Everything in Pro" or "Choose Pro".
         return (
             name.score
+            + 1.5 * (f" {name.lower}" in echoes)
             - 5 * (shared or as_price)
             - 0.6 * sum(other.line.number < name.line.number for other in card.names)
         )

@@ -114,7 +114,7 @@ def _states_price(survey: Survey, cell: Box) -> bool:
     return any(
         is_headline(offer) and (cell.tag in ("td", "th") or offer.other_words < 4) for offer in survey.offers_in(lines)
     ) or (
-        len(lines) < 4
+        (len(lines) < 4 or cell.element.get("role") == "tabpanel")
         and not lines[0].heading
         and (lines[0].text == "0" or says_free(lines[0]) or says_contact(lines[0]))
     )

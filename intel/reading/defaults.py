@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from intel.reading.cards import Survey
+from intel.reading.currency import page_currencies
 from intel.reading.layout import Line
-from intel.reading.money import DOLLARS
 from intel.reading.switch import read_switch, selected_terms, side_of
 from intel.reading.terms import Terms, is_caption, other_words, read_terms
 from intel.reading.vocabulary import words
@@ -16,25 +16,6 @@ SWITCH_LINES = 30
 SENTENCE_BREAK = re.compile(
     r"\. |^(?:yes|no|ja|nein|oui|non)[,!] |,? and (?=(?:you )?can (?:be )?(?:cancel|stop|leave))"
 )
-DOLLAR_CODE = re.compile("|".join(DOLLARS))
-DOLLAR_HINT = re.compile(f"{DOLLAR_CODE.pattern}|ollars|esos")
-DOLLAR_NAMES = {
-    "AUD": "australian dollars",
-    "CAD": "canadian dollars|dollars canadiens",
-    "NZD": "new zealand dollars",
-    "SGD": "singapore dollars",
-    "MXN": "pesos mexicanos|mexican pesos",
-    "COP": "pesos colombianos",
-    "CLP": "pesos chilenos",
-    "ARS": "pesos argentinos",
-    "USD": "u\\.?s\\.? dollars",
-}
-ANY_DOLLAR = "|".join(f"(?P<{code}>{code.lower()}|{DOLLAR_NAMES.get(code, code)})" for code in DOLLARS)
-DOLLAR_NOTE = re.compile(
-    r"\W*(?:(?:please|note|that|all|our|the|these|listed|above|you|are|will|be|tous|nos|les|todos|los)\W+)*"
-    r"(?:pric(?:es?|ing)|amounts?|plans|fees|billed|charged|prix|precios|valores)\b[^.$]{0,30}\b(?:in|en|are) \(?\$?"
-    rf"(?:{ANY_DOLLAR})\b"
-)
 TERMS_NOTE = re.compile(
     r"\b(?:prices?|priced|pricing|plans|preise|prix|tarifs|precios|we charge|we bill|billed|charged|you pay)\b"
     r"(?:,? (?!includes? |come |get )(?:\w['’])?[^\W\d]+){0,5}?,? ((?:per|pro|par|por|for each)(?: [^. ]+){1,4})"
@@ -42,7 +23,8 @@ TERMS_NOTE = re.compile(
 )
 AS_SHOWN = r"\W*(?:all )?prices? (?:\w+ ){0,2}(?:reflects?|based on|assumes?)|\* ?(?:when )?{billed_annually}, or"
 PERIOD_NOTE = (
-    r"({one_payment})|(?:{monthly}|{yearly}) (?:subscription|licen[sc]e|fee|pric(?:e|ing))s?|^\*.{0,20}per {year}"
+    r"({one_payment})|(?:{monthly}|{yearly}) (?:subscription|licen[sc]e|fee|pric(?:e|ing))s?|^monthly plans$"
+    r"|prices (?:\w+ ){1,2}(?:{monthly}|for (?:a )?(?:one|1)[- ]year)|^\*.{0,20}per {year}"
 )
 
 
@@ -51,10 +33,8 @@ class Defaults:
     has_switch: bool = False
     billing: Billing = "unknown"
     """The side of the switch that is on, or else what a note says of all plans."""
-    dollar: str = "USD"
     terms: Terms = field(default_factory=Terms)
-    currency: str | None = None
-    """For an amount with no sign: the currency of all the others, if they agree."""
+    currencies: dict[str, str] = field(default_factory=dict[str, str])
 
 
 def read_defaults(survey: Survey, inside: set[Line]) -> Defaults:
@@ -66,34 +46,22 @@ def read_defaults(survey: Survey, inside: set[Line]) -> Defaults:
     headed = {offer.amount.line for offer in survey.headlines}
     notes = _notes([line for line in page.lines if line not in inside and line not in headed], around)
     open_terms = (offer for offer in shown if offer.amount.value and offer.terms.billing == "unknown")
-    if len({"*" in page.quote(offer.lines) for offer in open_terms}) > 1:
+    starred = {(offer.amount.value, "*" in page.quote(offer.lines)) for offer in open_terms}
+    if len({(value, True) in starred for value, _ in starred}) > 1:
         # The footnote is about some of the prices.
         notes = [note for note in notes if not note.startswith("*")]
     terms = _noted_terms(notes, [line for line in around if line not in priced], [offer.terms for offer in shown])
-    dollar, currency = _currencies(survey)
+    currencies = page_currencies(survey)
     if side := read_switch([line for line in around if line.number < first + 12 or line not in inside], priced):
-        return Defaults(True, side, dollar, terms, currency)
+        return Defaults(True, side, terms, currencies)
     if chosen := selected_terms(page):
-        return Defaults(True, chosen.billing, dollar, chosen.filled(terms), currency)
+        return Defaults(True, chosen.billing, chosen.filled(terms), currencies)
     titles = (line.lower for line in around if line.heading and line not in inside)
-    titled = words("(?:{monthly}|{yearly}) plans")
+    titled = words("(?:{monthly}|{yearly})(?: plans| pricing| billing)?")
     sides: set[Billing] = {side_of(title) or "unknown" for title in titles if titled.fullmatch(title)}
     billed = words("{billed_annually}|{billed_monthly}")
     said: set[Billing] = {*sides, *(read_terms(note).billing for note in notes if billed.search(note))}
-    return Defaults(len(sides) == 2, said.pop() if len(said) == 1 else "unknown", dollar, terms, currency)
-
-
-def _currencies(survey: Survey) -> tuple[str, str | None]:
-    """What "$" stands for, and the currency that all the amounts with a sign share."""
-    amounts, dollar = [offer.amount for offer in survey.offers if offer.amount.sign], "USD"
-    if any(amount.sign == "$" for amount in amounts):
-        named = (line.lower for line in survey.page.lines if DOLLAR_HINT.search(line.text))
-        sentences = (sentence for text in named for sentence in re.split(r"(?<!\.s)\. |[(·•|;]|, (?=all)", text))
-        matches = (DOLLAR_NOTE.match(sentence) for sentence in sentences if "?" not in sentence)
-        codes = {match.lastgroup or "" for match in matches if match}
-        dollar = codes.pop() if len(codes) == 1 else dollar
-    signed = {dollar if amount.sign == "$" else amount.currency for amount in amounts}
-    return dollar, signed.pop() if len(signed) == 1 else None
+    return Defaults(len(sides) == 2, said.pop() if len(said) == 1 else "unknown", terms, currencies)
 
 
 def _notes(lines: list[Line], around: list[Line]) -> list[str]:

@@ -6,7 +6,7 @@ from intel.reading.cards import NAME_LINES, Card, Survey, agree_on_names, says_f
 from intel.reading.columns import cells_of, column_cards, table_rows
 from intel.reading.kinds import described_kind, is_for_enterprises, stated_kind
 from intel.reading.layout import Box, Line
-from intel.reading.names import alike, same_template
+from intel.reading.names import Name, alike, same_template
 from intel.reading.terms import is_term_line
 from intel.reading.vocabulary import count_words, words
 
@@ -27,8 +27,8 @@ class Group:
         return all(card.name.weak for card in self.cards)
 
     @property
-    def names(self) -> set[str]:
-        return {card.name.key for card in self.cards}
+    def lines(self) -> list[Line]:
+        return [line for card in self.cards for line in card.lines]
 
 
 Holders = dict[Box, list[Group]]
@@ -44,6 +44,7 @@ def find_groups(survey: Survey, anchors: list[Box]) -> list[Group]:
                 break
             holders[box] = []
     columns: set[Line] = set()
+    found: list[Group] = []
     for box in sorted(holders, key=lambda box: (-box.depth, box.start)):
         inner = [group for child in box.children for group in holders.get(child, ())]
         holders[box] = inner
@@ -55,12 +56,13 @@ def find_groups(survey: Survey, anchors: list[Box]) -> list[Group]:
             cards = column_cards(survey, box)
         cards = cards or _headed_cards(survey, box, holders)
         if cards:
-            covered = {line for card in cards for line in card.lines}
-            holders[box] = [group for group in inner if group.cards[0].lines[0] not in covered] + [Group(cards)]
+            found.append(Group(cards))
+            covered = set(found[-1].lines)
+            holders[box] = [group for group in inner if group.cards[0].lines[0] not in covered] + [found[-1]]
             if cards[0].column:
                 rows = table_rows(box) if box.tag == "tr" else [part.parent for card in cards for part in card.boxes]
                 columns.update(line for row in set(rows) if row for line in survey.page.lines_in(row))
-    return sorted(holders.get(survey.page.root, []), key=lambda group: group.start)
+    return sorted(found, key=lambda group: group.start)
 
 
 def _own_card(survey: Survey, boxes: list[Box], holders: Holders) -> Card | None:
@@ -91,6 +93,8 @@ def _is_detail(group: Group, card: Card) -> bool:
     """Whether the group only lists the card's billing terms, sizes or kinds of seat."""
     if card.name.weak or card.name.line.number >= group.start:
         return False
+    if all(words(r"\w+ (?:seat|user|member)s?").fullmatch(each.name.lower) for each in group.cards):
+        return card.name.score >= 2
     priced = [each for each in group.cards if each.lead]
     usual = any(each.name.usual for each in group.cards)
     if (
@@ -176,7 +180,7 @@ def _headed_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
     }
     if not near:
         return []
-    model = near[max(near, key=lambda index: near[index].score + index * 0.1)]
+    model = near[max(near, key=lambda index: near[index].score + index * 0.1 - 3 * _is_free_price(near, index))]
     like = {
         index: line for index, line in short.items() if any(alike(piece.box, model.box) for piece in line.pieces[:3])
     }
@@ -199,6 +203,11 @@ def _headed_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
             card.names = [titles[start]]
             cards.append(card)
     return _peers(cards, holders)
+
+
+def _is_free_price(names: dict[int, Name], index: int) -> bool:
+    """Whether this is "Free" straight below a name, in the place of its price."""
+    return index - 1 in names and says_free(names[index].line) and not names[index].line.heading
 
 
 def _peers(cards: list[Card], holders: Holders) -> list[Card]:
@@ -242,6 +251,7 @@ def _completed(survey: Survey, peers: list[Card], siblings: list[Box], holders: 
             or card.lead
             or (alike(box, model.boxes[0]) and len(card.lines) > 2 and len(card.name.text.split()) <= 3)
         ):
+            card.names += [name for name in known.names if name.line is not card.name.line] if known else []
             by_box[box] = card
     cards = [by_box[box] for box in siblings if box in by_box]
     if len(cards) > 1:

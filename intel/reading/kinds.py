@@ -9,7 +9,8 @@ from intel.reading.vocabulary import words
 from intel.schema.plans import PlanKind
 
 QUOTE_OFFER = r"{contact}(?: \w+){0,6} (?:quote|quotation|pric(?:e|es|ing))|(?:get|request) (?:a |your )?(?:\w+ )?quote"
-EXCEPTION = r"special|discount\w*|volume|non-?profits?|education\w*|students?|more|larger|enterprises?"
+EXCEPTION = r"special|discount\w*|volume|non-?profits?|education\w*|students?|more(?! info| detail)|larger|enterprises?"
+PLAIN_COST = f"{QUOTE_OFFER}|{{on_request}}|{{usage}}|{{free_prose}}|free of charge|(?:request|custom) pricing"
 SALES_ADDRESS = re.compile("mailto:|contact|kontakt|sales|quote")
 IN_PASSING = (
     r"(?P<free>{free_prose}|free of charge|^[$€£]0(?:\.00)? forever|^(?:view|get it|star|fork) on github$)"
@@ -43,7 +44,7 @@ def stated_kind(card: Card) -> tuple[PlanKind, Line] | None:
         if (
             plain_text
             and words("{free}|open[- ]source|^oss$|^download(?: now)?$|^community edition$").search(text)
-            and not words("{trial}|{days}|{month}").search(text)
+            and not words("{trial}|{days}|{month}|^\\W*{inherits} free").search(text)
         ):
             return "free", line
     return next((("usage", offer.amount.line) for offer in card.offers if offer.metered), None)
@@ -78,6 +79,19 @@ def unpriced_kind(card: Card) -> PlanKind | None:
         return "usage" if lead.metered else None if lead.amount.value else "free"
     stated = stated_kind(card) or described_kind(card)
     return stated[0] if stated else None
+
+
+def states_cost_plainly(line: Line) -> bool:
+    """Any section can end in "Contact us". A plan's says outright that it is free, quoted or metered."""
+    return says_free(line) or bool(words(PLAIN_COST).search(line.lower[:200]))
+
+
+def cost_line(card: Card) -> Line | None:
+    """Where the card says what it costs."""
+    if lead := card.lead:
+        return lead.amount.line
+    stated = stated_kind(card) or described_kind(card)
+    return stated and stated[1]
 
 
 def quote_offer(survey: Survey) -> Line | None:

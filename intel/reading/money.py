@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from intel.reading.layout import RAISED, STRUCK, Box, Line, Piece
 
@@ -15,13 +15,24 @@ CODES = (
 SIGNS = {code: code for code in CODES.split()} | {
     **{"$": "USD", "US$": "USD", "US $": "USD", "$US": "USD", "＄": "USD", "dollars": "USD", "ドル": "USD"},
     **{"C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "S$": "SGD", "HK$": "HKD", "NT$": "TWD"},
-    **{"R$": "BRL", "MX$": "MXN", "€": "EUR", "Euro": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP"},
+    **{
+        "R$": "BRL",
+        "MX$": "MXN",
+        "€": "EUR",
+        "Euro": "EUR",
+        "euro": "EUR",
+        "euros": "EUR",
+        "dólares": "USD",
+        "£": "GBP",
+    },
     **{"¥": "JPY", "￥": "JPY", "円": "JPY", "元": "CNY", "₩": "KRW", "원": "KRW", "₹": "INR", "Rs": "INR"},
     **{"Fr": "CHF", "SFr": "CHF", "zł": "PLN", "Kč": "CZK", "Ft": "HUF", "lei": "RON", "₽": "RUB", "руб": "RUB"},
     **{"₴": "UAH", "₺": "TRY", "TL": "TRY", "₪": "ILS", "₦": "NGN", "₱": "PHP", "฿": "THB", "₫": "VND"},
     **{"VNĐ": "VND", "đ": "VND"},
     **{"Rp": "IDR", "RM": "MYR", "kr": ""},
     **{"грн": "UAH", "KSh": "KES", "Ksh": "KES", "৳": "BDT", "₸": "KZT", "₵": "GHS", "ريال": "SAR", "ر.س": "SAR"},
+    **{"eur": "EUR", "Euros": "EUR", "EURO": "EUR", "usd": "USD", "Dollar": "USD", "Kr": "", "р.": "RUB"},
+    **{"CDN$": "CAD", "CAN$": "CAD", "$CA": "CAD", "$ CA": "CAD", "$ US": "USD"},
     "â‚¬": "EUR",  # Published so, by sites that decoded their own text wrongly.
 }
 CROWNS = {"sv": "SEK", "da": "DKK", "nb": "NOK", "nn": "NOK", "no": "NOK", "is": "ISK"}
@@ -97,6 +108,10 @@ def find_amounts(line: Line, language: str = "") -> list[Amount]:
     return amounts
 
 
+def with_sign(amount: Amount, sign: str, language: str) -> Amount:
+    return replace(amount, sign=sign, currency=_currency(sign, language[:2]))
+
+
 def bare_amount(line: Line, start: int = 0) -> Amount | None:
     """The number at this place, for a page that draws its currency sign with a style sheet or an icon."""
     match = BARE.match(line.text, start)
@@ -156,7 +171,7 @@ def _amount(line: Line, match: re.Match[str], language: str) -> Amount:
 
 
 def _currency(sign: str, language: str) -> str | None:
-    if sign == "kr":
+    if sign in ("kr", "Kr"):
         return CROWNS.get(language)
     return "CNY" if language == "zh" and sign in ("¥", "￥") else SIGNS.get(sign)
 

@@ -69,7 +69,7 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
         pieces = [piece for piece in pieces[:12] if piece.offset < end and WORD_CHARACTER.search(piece.text)]
         while len(pieces) > 1 and words("{badge}").fullmatch(pieces[0].text.lower()):
             del pieces[0]
-        stop = next((piece.offset for piece in pieces[1:] if _is_annex(piece)), end)
+        stop = next((piece.offset for piece in pieces[1:] if _is_annex(piece, pieces[0])), end)
     elif line.text.count(" ", 0, end) > 7 and not NAME_END.search(line.text, 0, 55):
         return None
     if not pieces or pieces[0].box.style & STRUCK:
@@ -106,13 +106,19 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
     return name
 
 
-def _is_annex(piece: Piece) -> bool:
-    opening = words("{badge}!?$|{not_a_name}|{free_statement}$|{unpriced}$|{contact}").match(piece.text.lower())
+def _is_annex(piece: Piece, first: Piece) -> bool:
+    if piece.box.style & CONTROL & ~first.box.style:
+        return True
+    opening = words("{badge}!?$|{not_a_name}|{free_statement}$|{unpriced}$|{free} {trial}|{contact}|\\d+ {seat}").match(
+        piece.text.lower()
+    )
     return piece.box.tag == "small" or count_words(piece.text) > 2 or bool(opening)
 
 
 @remembered
 def _can_name(text: str, whole: str, count: int) -> bool:
+    if count > 2 and text.endswith((" to", " for", " with", " at", " of", " and", " the")):
+        return False
     if count > 5 or SENTENCES.search(text) or (whole.endswith((".", "!", ":", "。")) and count > 2):
         return False
     if words("{plain_name}").fullmatch(text) or (len(text) == 1 and text.isalpha()):

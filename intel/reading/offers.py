@@ -10,7 +10,7 @@ from intel.reading.vocabulary import words
 
 CONTEXT_CHARACTERS = 120
 LARGEST_PRICE = {"USD": 1e6, "EUR": 1e6, "GBP": 1e6}
-TAX = re.compile(r"\+ ?(?:vat|gst|tax(?:es)?|iva|tva|btw|mwst)\b")
+TAX = re.compile(r"\+ ?(?:vat|gst|tax(?:es)?|iva|tva|btw|mwst|usage)\b")
 CLAUSE_BREAK = re.compile(r"[(\[·•|;+,、（]|\. | [-–—] |\b(?:or|oder|ou|o|of|then|and)\b")
 
 
@@ -66,6 +66,10 @@ def read_line(amounts: list[Amount]) -> list[Offer]:
         offers.append(_read_amount(amount, before, after, gaps[index][-CONTEXT_CHARACTERS:]))
         if index and re.fullmatch(r" ?(?:[-–—~〜]|to|bis|à) ?", gaps[index]):
             offers[-2].starting = offers[-1].aside = True
+        elif index and gaps[index].endswith(" plus "):
+            offers[-1].aside = True
+        elif index and not gaps[index].strip(" /") and amount.currency != amounts[index - 1].currency:
+            offers[-1].aside |= offers[-2].aside
         before = upcoming
     return offers
 
@@ -106,11 +110,15 @@ def _read_amount(amount: Amount, before: str, after: str, lead_in: str) -> Offer
     before = "" if afterwards else before
     leading, trailing = other_words(before), other_words(re.split(" [·•|] ", clause)[0])
     terms = read_terms(clause)
+    if words(r"(?:or|oder|ou) $").search(lead_in) and not trailing:
+        # In "billed yearly, or $12 monthly" the last word is a billing term.
+        before, terms = "", Terms().labelled(clause)
     rest = words(r"(?:/|per |a )? ?(?:{month}|{year}|{once})(?: fee)?").sub("", clause, 1).strip(" */(")
     aside = (
         words(r"(?:{aside_before})(?: an?| about| approx\.?)?[ :~(]*$|{extras}[^.,]{0,30}$").search(lead_in)
         or words("{aside_after}").match(rest)
         or lead_in.strip() == "-"
+        or (lead_in.strip() in ("~", "≈") and not terms.period)
         or "?" in after[:15]
         or amount.value >= LARGEST_PRICE.get(amount.currency or "", 1e10)
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from intel.reading.layout import CONTROL, HIDDEN, Box, Line
-from intel.reading.money import DIGIT, Amount, bare_amount, find_amounts
+from intel.reading.money import ANY_SIGN, DIGIT, SIGNS, Amount, bare_amount, find_amounts, with_sign
 from intel.reading.offers import CONTEXT_CHARACTERS, Offer, read_line, share_along_line
 from intel.reading.page import Page
 from intel.reading.terms import billing_clause, is_caption, is_term_line, names_term, other_words, read_terms
@@ -14,7 +14,7 @@ from intel.reading.vocabulary import words
 
 SMALL_PRINT_LINES = 4
 MAX_AMOUNTS = 3000
-PLAIN_TERMS = "/|per |billed|{billed_annually}"
+PLAIN_TERMS = "/|per |par |pro |por |billed|{billed_annually}"
 
 
 def read_offers(page: Page) -> list[Offer]:
@@ -43,8 +43,25 @@ def read_offers(page: Page) -> list[Offer]:
 def _amounts_in(page: Page, line: Line) -> list[Amount]:
     amounts = find_amounts(line, page.language)
     if not amounts and line.text[0].isdigit() and len(line.text) < 60 and (bare := bare_amount(line)):
+        if sign := _sign_beside(page, bare):
+            return [with_sign(bare, sign, page.language)]
         return [bare] if _is_bare_price(page, bare) else []
     return [each for amount in amounts for each in (amount, _twin(amount)) if each]
+
+
+def _sign_beside(page: Page, amount: Amount) -> str:
+    """The sign of a number that stands alone, from a block of its own above or from the small print below."""
+    number = amount.line.number
+    if amount.end < len(amount.line.text) or amount.box.hint or not 1 < number < len(page.lines):
+        return ""
+    above, below = page.lines[number - 2], page.lines[number]
+    if "|" in amount.line.before + below.before:
+        return ""
+    if above.text.removesuffix(".") in SIGNS:
+        return above.text.removesuffix(".")
+    sign = ANY_SIGN.match(below.text)
+    rest = below.lower[sign.end() :].strip() if sign else ""
+    return sign[0] if sign and not DIGIT.search(rest[:2]) and (not rest or is_term_line(rest)) else ""
 
 
 def _has_cents_below(page: Page, amount: Amount) -> bool:
@@ -84,6 +101,7 @@ def _is_bare_price(page: Page, amount: Amount) -> bool:
     if marked and not amount.value and not rest:
         return True
     rest = rest or page.quote([amount.line.number + 1]).lower().partition("(")[0]
+    marked = marked or amount.raw.endswith(("-", "–", "—"))
     if not (marked or "bill" in rest) or not is_term_line(rest):
         return False
     terms = read_terms(rest)
@@ -120,7 +138,7 @@ def _small_print(
     amount, interrupted = offer.amount, False
     for line in page.lines[offer.lines[-1] : offer.lines[-1] + SMALL_PRINT_LINES]:
         text, box = line.lower, line.box
-        if box.hint or box.style & HIDDEN & ~amount.box.style:
+        if box.hint or box.style & HIDDEN & ~amount.box.style or _has_both_terms(line):
             continue
         if _cell(box) is not _cell(amount.box) or box.style & CONTROL & ~amount.box.style:
             return
@@ -130,10 +148,12 @@ def _small_print(
             if len(opening) > 8 and is_term_line(opening) and (rest or not (has_period and names_term(opening))):
                 yield line, opening
             return
-        if names_term(text) and has_period and line.number + 1 in priced and "billed" not in text:
+        if names_term(text) and has_period and line.number + 1 in priced and not words("billed|paid").search(text):
             return
         ends_unit = line.number == amount.line.number + 1 and amount.line.lower.endswith(" per")
         last_sentence = text.rpartition(". ")[2] if len(text) < 90 else text
+        # As in "per workspace and month", whatever the unit is called.
+        ends_unit = ends_unit or (line.number == offer.lines[-1] + 1 and not has_period and _ends_in_period(line))
         if ends_unit or ((not interrupted or words(PLAIN_TERMS).match(text.lstrip("(*"))) and is_term_line(text)):
             yield line, text
         elif last_sentence != text and is_term_line(last_sentence) and read_terms(last_sentence).period:
@@ -144,6 +164,20 @@ def _small_print(
             yield line, clause
         elif not words("{badge}").fullmatch(text):
             interrupted = True
+
+
+def _ends_in_period(line: Line) -> bool:
+    counted = words(r"(?:for |für |pour )?\d+ {seat}\W*").sub("", line.lower[:60], 1)
+    ending = words(r"(?:/ ?|(?:per|par|pro|por|al) )(?:{month}|{year})\W*$").search(line.lower[:60])
+    return bool(ending) and not line.listed and not DIGIT.search(counted) and other_words(counted) <= 2
+
+
+def _has_both_terms(line: Line) -> bool:
+    """A switch shows one of the two, each in an element of its own."""
+    sides = (
+        {read_terms(piece.text.lower()).billing for piece in line.pieces[:4]} if len(line.pieces) > 1 else set[str]()
+    )
+    return {"monthly", "annual"} <= sides and not DIGIT.search(line.text)
 
 
 def _is_label(line: Line, offer: Offer) -> bool:

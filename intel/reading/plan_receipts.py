@@ -14,7 +14,7 @@ from intel.reading.names import Name, same_template
 from intel.reading.offers import Offer
 from intel.reading.page import Page
 from intel.reading.plans import MAX_SEATS, MIN_SEATS, TRIAL, reading_of, stated_number
-from intel.reading.prices import settle_prices
+from intel.reading.prices import PRICE_BLOCK_LINES, settle_prices
 from intel.reading.terms import other_words, read_terms
 from intel.reading.vocabulary import count_words, plain, words
 from intel.schema.plans import Plan, PlanFeature, PlanKind, Price
@@ -54,6 +54,16 @@ def check_plan(page: Page, claimed: Plan) -> tuple[Plan | None, list[Finding]]:
         quote=page.quote(cited),
     )
     return plan, check.findings
+
+
+def _may_name(card: Card, line: Line) -> bool:
+    """A card can carry two names, such as "Pro" over "Acme Pro", or a heading that the rules did not take for one."""
+    if name := next((name for name in card.names if name.line is line), None):
+        return name is card.name or line is card.lines[0] or (name.score >= 0 and not says_free(line))
+    priced = [offer.amount.line.number for offer in card.offers if is_headline(offer)]
+    if not priced or priced[-1] - priced[0] > PRICE_BLOCK_LINES or line.text.endswith("?"):
+        return False
+    return [each for each in card.lines if each.heading and each.number < priced[0]] == [line]
 
 
 class _Check:
@@ -100,16 +110,8 @@ class _Check:
     def _find_key(self) -> str:
         if plain(self.claimed.name) in self.cards:
             return plain(self.claimed.name)
-        # A card can carry two names, such as "Pro" over "Acme Pro".
-        for line, _ in self.names:
-            for card in self.cards.get(self.owners.get(line, ""), ()):
-                second = not says_free(line)
-                if any(
-                    name.line is line and (name is card.name or line is card.lines[0] or (name.score >= 2 and second))
-                    for name in card.names
-                ):
-                    return self.owners[line]
-        return ""
+        owned = ((line, self.owners[line]) for line, _ in self.names if line in self.owners)
+        return next((key for line, key in owned if any(_may_name(card, line) for card in self.cards[key])), "")
 
     def _could_name(self, line: Line, match: re.Match[str]) -> bool:
         """A button, a question or a feature is no name. Beside the rules' cards, a name must also look like one."""

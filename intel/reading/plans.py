@@ -9,12 +9,12 @@ from itertools import chain
 from intel.reading.cards import Card, Survey, says_free
 from intel.reading.defaults import Defaults, read_defaults
 from intel.reading.features import read_features
-from intel.reading.kinds import described_kind, stated_kind
+from intel.reading.kinds import described_kind, stated_kind, unpriced_kind
 from intel.reading.layout import Line
 from intel.reading.money import DIGIT
 from intel.reading.offers import Offer
 from intel.reading.page import Page
-from intel.reading.prices import card_offers, settle_billing, settle_prices, without_repeats
+from intel.reading.prices import plan_offers, settle_billing, settle_prices, without_repeats
 from intel.reading.selection import find_cards
 from intel.reading.sidelines import is_other_product, title_words
 from intel.reading.vocabulary import plain, words
@@ -87,13 +87,30 @@ def _by_plan(page: Page, found: list[Card]) -> dict[str, list[Card]]:
         name = card.name.key
         first, _, rest = name.partition(" ")
         key = rest if first in brand and rest in cards else keys.setdefault(name.replace(" ", ""), name)
+        if key not in cards:
+            key = next((known for known, own in cards.items() if _is_respelled(card, own[0])), key)
         if key not in cards or not is_other_product(card, cards[key][0]):
             cards.setdefault(key, []).append(card)
     return dict(sorted(cards.items(), key=lambda item: item[1][0].name.line.number))
 
 
+def _is_respelled(card: Card, first: Card) -> bool:
+    """Whether a table or a pane repeats a plan at the same cost, with a word more or less in its name."""
+    if card.boxes[0].parent is first.boxes[0].parent or card.boxes[0].depth == first.boxes[0].depth:
+        return False
+    shorter, longer = sorted((f" {each.name.key.removesuffix('s')} " for each in (card, first)), key=len)
+    if shorter not in longer:
+        return False
+    one, other = card.lead, first.lead
+    return (
+        one.amount.value == other.amount.value
+        if one and other
+        else unpriced_kind(card) in (None, unpriced_kind(first)) and not one
+    )
+
+
 def _read_plan(page: Page, cards: list[Card], defaults: Defaults) -> Plan | None:
-    offers = [offer for card in cards for offer in card_offers(card)]
+    offers = plan_offers(cards)
     prices = settle_prices(page, offers, defaults)
     stated = _kind(cards, offers, bool(prices))
     if not stated:

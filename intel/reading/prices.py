@@ -1,12 +1,12 @@
 """Decides which of a card's amounts are the plan's prices, and settles their terms against one another."""
 
-import re
 from dataclasses import replace
+from math import inf
 
 from intel.reading.cards import Card, says_contact, says_free
-from intel.reading.defaults import DOLLAR_CODE, Defaults
+from intel.reading.currency import currency_of
+from intel.reading.defaults import Defaults
 from intel.reading.layout import HIDDEN
-from intel.reading.money import Amount
 from intel.reading.names import alike
 from intel.reading.offers import Offer
 from intel.reading.page import Page
@@ -83,7 +83,9 @@ def _is_variant(offer: Offer, chosen: list[Offer], card: Card) -> bool:
         # Beside a subscription, one payment is a set-up fee unless it is for life.
         cited = " ".join(line.text for line in card.lines if line.number in offer.lines)
         return near and bool(words("life ?time|for life|forever|perpetual|à vie").search(cited.lower()))
-    ratio = max(amount.value, lead.amount.value) / min(amount.value, lead.amount.value)
+    if terms.per_seat and any(_is_base_fee(each, offer) for each in chosen):
+        return False
+    ratio = _ratio(offer, lead)
     same_scale = ratio <= 2.2 or 1 < chosen[-1].amount.value / amount.value <= 2.2
     yearly_scale = 6 <= ratio <= 18
     other_term = terms.billing not in ("unknown", lead.terms.billing) or terms.period not in (None, lead.terms.period)
@@ -104,18 +106,55 @@ def _is_variant(offer: Offer, chosen: list[Offer], card: Card) -> bool:
     )
 
 
+def _is_base_fee(base: Offer, seat: Offer) -> bool:
+    """Whether the two are paid together, as "$100 a month" and "$6 a month for each user" are."""
+    return (
+        not base.terms.per_seat
+        and bool(base.terms.period)
+        and base.terms.period == seat.terms.period
+        and _ratio(base, seat) > 1.7
+    )
+
+
+def _ratio(one: Offer, other: Offer) -> float:
+    low, high = sorted((one.amount.value, other.amount.value))
+    return high / low if low else inf
+
+
+def plan_offers(cards: list[Card]) -> list[Offer]:
+    """A later card adds only what may be the same plan's price on other terms. Tables of commissions name plans too."""
+    offers: list[Offer] = []
+    for card in cards:
+        own = card_offers(card)
+        offers += [offer for offer in own if _may_join(offer, offers)]
+    return offers
+
+
+def _may_join(offer: Offer, known: list[Offer]) -> bool:
+    alike = [each for each in known if each.amount.value and each.amount.currency == offer.amount.currency]
+    if offer.terms.per_seat and any(_is_base_fee(each, offer) for each in alike):
+        return False
+    return not alike or any(_ratio(offer, each) <= 2.2 or _are_for_other_periods(offer, each) for each in alike)
+
+
+def _are_for_other_periods(one: Offer, other: Offer) -> bool:
+    low, high = (each.terms.period for each in sorted((one, other), key=lambda each: each.amount.value))
+    if high in ("once", "other") or low == "other":
+        return low != high
+    return low != "year" and high != "month" and 5 <= _ratio(one, other) <= 18
+
+
 def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[Price]:
     """One plan's offers as prices. Nothing is computed but the terms."""
     offers = [offer for offer in offers if offer.amount.value]
     panes: dict[Offer, Billing] = {offer: pane_billing(offer.amount.box) for offer in offers}
     has_panes = {"monthly", "annual"} <= set(panes.values())
-    written = next((offer.amount for offer in offers if offer.amount.sign), None)
     pairs: list[tuple[Offer, Price]] = []
     for offer in offers:
         amount, terms = offer.amount, offer.terms.filled(defaults.terms)
         price = Price(
             amount=amount.value,
-            currency=_currency(page, offer, amount if amount.sign else written or amount, defaults),
+            currency=currency_of(page, offer, offers, defaults.currencies),
             period=terms.period or "other",
             billing=panes[offer] if has_panes and (terms.billing == "unknown" or amount.box.hint) else terms.billing,
             per_seat=terms.per_seat,
@@ -140,19 +179,12 @@ def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[P
     return [price for price in without_repeats(prices) if any(price is each for each in first.values())]
 
 
-def _currency(page: Page, offer: Offer, signed: Amount, defaults: Defaults) -> str | None:
-    """`signed` is the offer's amount, or for one with no sign, another of the plan's that has one."""
-    if not signed.sign:
-        return signed.currency or defaults.currency
-    if signed.sign != "$":
-        return signed.currency
-    small_print = page.quote(number for number in offer.lines if number != offer.amount.line.number)
-    named = re.search(rf"^({DOLLAR_CODE.pattern})\b(?! ?\$?\d)", small_print, re.M)
-    return named[1] if named else defaults.dollar
-
-
 def _share_terms(pairs: list[tuple[Offer, Price]], defaults: Defaults) -> None:
     """A price without a period takes it from another, by their sizes: 96 beside 10 a month is for a year."""
+    current = sorted((price for offer, price in pairs if not offer.former), key=lambda price: price.amount)
+    unstated = len(current) == 2 and not any(offer.terms.period for offer, _ in pairs)
+    if defaults.has_switch and unstated and 8 <= current[1].amount / current[0].amount <= 12:
+        current[0].period, current[1].period = "month", "year"
     for offer, price in pairs:
         others = [other for _, other in pairs if other is not price and other.currency == price.currency]
         price.per_seat = price.per_seat or any(other.per_seat for other in others if not offer.terms.unit)
@@ -165,7 +197,7 @@ def _share_terms(pairs: list[tuple[Offer, Price]], defaults: Defaults) -> None:
         elif price.billing == "annual":
             by_month = any(other.billing == "monthly" and price.amount <= other.amount for other in others)
             price.period = "month" if by_month else "year"
-        elif price.billing == "monthly" or (defaults.has_switch and defaults.billing == "monthly"):
+        elif "monthly" in (price.billing, defaults.billing):
             price.period = "month"
         elif model := next((other for _, other in pairs if other.period != "other"), None):
             price.period = model.period

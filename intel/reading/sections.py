@@ -2,12 +2,11 @@
 
 from itertools import takewhile
 
-from intel.reading.cards import Card, Survey, known_names, says_free
+from intel.reading.cards import Card, Survey
 from intel.reading.groups import MAX_SIBLINGS
-from intel.reading.kinds import QUOTE_OFFER, unpriced_kind
+from intel.reading.kinds import cost_line, quote_offer, states_cost_plainly
 from intel.reading.layout import CONTROL, Line
 from intel.reading.names import Name
-from intel.reading.sidelines import is_add_on, is_menu, is_sideline
 from intel.reading.vocabulary import count_words, words
 
 MAX_SECTION_LINES = 15
@@ -17,63 +16,55 @@ SECTION_TITLE = (
     r"|(?:(?:start with|try|get|use|join) (?:our|the) |the )?"
     r"((?:free|custom|community|open[- ]source) (?:plan|tier|edition|version)|free|pay[- ]as[- ]you[- ]go)"
 )
+PLAN_TITLE = r"(?:.+ )?(?:plan|edition|tier|licen[sc]e|{audience}|enterprise)|(?:plano?|offre|édition|enterprise) .+"
+PLAN_WORD = "plano?|edition|tier|licen[sc]e|{audience}|enterprise|offre|édition"
 TITLE_TAGS = ("strong", "b", "dt")
 
 
-def section_plans(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Card]:
-    """At most one of each kind that the cards lack."""
+def section_cards(survey: Survey, taken: set[Line]) -> list[Card]:
+    """The sections that have a plan's title and say what it costs, or leave that to the page's offer of a quote."""
     titles = [line for line in survey.page.body if len(line.text) < 60 and line not in taken and _may_be_title(line)]
-    sections = [
-        section for line in titles[:MAX_SIBLINGS] if (section := _section(survey, line, taken, beside=bool(cards)))
-    ]
-    names = known_names(cards)
-    kinds = {None, *map(unpriced_kind, cards)} if sections else set[None]()
-    found: dict[object, Card] = {}
-    for section in sections:
-        if (kind := unpriced_kind(section)) not in kinds and not any(section.name.key in name for name in names):
-            found.setdefault(kind, section)
-    return list(found.values())
+    sections = [section for line in titles[:MAX_SIBLINGS] if (section := _section(survey, line, taken))]
+    silent = [section for section in sections if not cost_line(section)]
+    if len(silent) > 1 and (quote := quote_offer(survey)):
+        for section in silent:
+            section.lines.append(quote)
+        return sections
+    return [section for section in sections if section not in silent]
 
 
 def _may_be_title(line: Line) -> bool:
     return line.heading > 1 or line.box.tag in TITLE_TAGS or "Enterprise" in line.text[:40]
 
 
-def _section(survey: Survey, title: Line, taken: set[Line], *, beside: bool) -> Card | None:
-    """Under a title such as "Free plan" or "Looking for Enterprise?", or beside other plans under any plan's name."""
+def _plan_title(survey: Survey, title: Line) -> Name | None:
+    """A short name that says it is a plan's, or any that heads a list."""
+    listed = title.heading and any(line.listed for line in survey.page.lines[title.number : title.number + 2])
+    name = survey.name_on(title) if listed or words(PLAN_WORD).search(title.lower) else None
+    if not name or count_words(name.text) > 3 or words("^for|{extras}|support|services?").search(name.lower):
+        return None
+    below = survey.page.lines[title.number : title.number + 8] if listed else []
+    return name if words(PLAN_TITLE).fullmatch(name.lower) or any(map(states_cost_plainly, below)) else None
+
+
+def _section(survey: Survey, title: Line, taken: set[Line]) -> Card | None:
+    """Under a title such as "Education plan" or "Looking for Enterprise?"."""
     text, box = title.lower, title.box
-    found = len(text) == len(title.text) and words(SECTION_TITLE).fullmatch(text)
-    if found:
-        name = Name(title.text[slice(*found.span(found.lastindex or 0))], title, box, 2, weak=False)
-    elif not (beside and text.count(" ") < 4 and (name := survey.name_on(title)) and count_words(name.text) <= 3):
+    if found := len(text) == len(title.text) and words(SECTION_TITLE).fullmatch(text):
+        name = Name(title.text[slice(*found.span(found.lastindex or 0))], title, box, 2)
+    elif text.count(" ") > 3 or not (name := _plan_title(survey, title)):
         return None
     below = survey.page.lines[title.number : title.number + MAX_SECTION_LINES]
     if not title.heading:
         # Other text heads only the small box that it begins.
         own = next((lines for outer in box.outwards() if len(lines := survey.page.lines_in(outer)) > 1), [title])
-        below = own[1:] if own[0] is title and len(own) < MAX_SECTION_LINES and not box.style & CONTROL else []
-    lines = [title, *takewhile(lambda line: not (0 < line.heading <= title.heading or line in taken), below)]
+        heads = own[0] is title and len(own) < MAX_SECTION_LINES and not box.style & CONTROL
+        below = own[1:] if heads and "|" not in own[-1].before else []
+    # A line of the title's own rank straight below it is its subtitle.
+    ends = (line for line in below[1:] if 0 < line.heading <= title.heading)
+    end = next(ends, None)
+    lines = [title, *takewhile(lambda line: line is not end and line not in taken, below)]
     lines = [line for line in lines if not line.chrome]
     card = Card(lines, survey.offers_in(lines), [name], [box])
-    if len(lines) < 2 or not (found or _offers_itself(card)):
-        return None
-    return None if is_menu(lines) or is_add_on(card) or is_sideline(survey, title.number) else card
-
-
-def _offers_itself(card: Card) -> bool:
-    """A section of any name can end in "Contact us". A plan's says what it costs, and is named or built like one."""
-    name = card.name.lower
-    named = words(r"(?:.+ )?(?:plan|edition|licen[sc]e|{audience})|plan .+").fullmatch(name)
-    if not (named or (card.has_list and card.name.line.heading)) or words("^for|{extras}|support|services?").search(
-        name
-    ):
-        return False
-    for line in card.lines[1:8]:
-        text = line.lower[:200]
-        if words(f"{QUOTE_OFFER}|{{on_request}}|request pricing").search(text) or (
-            named and words("{usage}").search(text)
-        ):
-            return True
-        if named and (says_free(line) or words("{free_prose}|free of charge").search(text)):
-            return True
-    return bool(named and card.lead and card.lead.metered)
+    lead = card.lead
+    return card if len(lines) > 1 and not (lead and lead.amount.value and not lead.metered) else None

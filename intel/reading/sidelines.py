@@ -26,10 +26,17 @@ def is_sideline(survey: Survey, number: int) -> bool:
     return bool(announced or words(r"(?:{extras} ?)+").fullmatch(label))
 
 
+def is_aside(survey: Survey, card: Card) -> bool:
+    return is_add_on(card) or is_menu(card.lines) or is_sideline(survey, card.lines[0].number)
+
+
 def is_add_on(card: Card) -> bool:
     """Whether the card says so of itself, before its list."""
     opening = (line for line in card.lines[:4] if line.box.tag != "li")
-    return any(words(r"\W*(?:optional |an )?add[- ]?on(?:\W*$| (?:to|for) )").match(line.lower) for line in opening)
+    said = words(r"\W*(?:optional |an )?add[- ]?on(?:\W*$| (?:to|for) )")
+    return card.name.lower.endswith(("add-on", "addon", "time setup", "setup fee")) or any(
+        said.match(line.lower) for line in opening
+    )
 
 
 def is_other_product(card: Card, first: Card) -> bool:
@@ -50,11 +57,22 @@ def is_menu(lines: list[Line]) -> bool:
 
 
 def are_rivals(cards: list[Card], title: set[str]) -> bool:
-    """Whether one card begins with a word of the title, and a priced one beside it is neither ours nor on sale."""
+    """Whether one card begins with a word of the title, and a priced one beside it is neither ours nor on sale.
+
+    Under a title such as "Acme vs Globex", the cards that it names are all suspect.
+    """
     others = [card for card in cards if card.name.key.partition(" ")[0] not in title]
+    if "vs" in title and len(others) < len(cards) - 1:
+        return True
     return len(others) == len(cards) - 1 and any(
         card.lead and card.lead.amount.value and not card.has_button and not _is_usual(card) for card in others
     )
+
+
+def are_rates(cards: list[Card], plans: list[Card]) -> bool:
+    """Whether these are the rates for usage that come on top of subscriptions."""
+    metered = all(card.lead and card.lead.metered and not _is_usual(card) for card in cards)
+    return metered and any(card.is_subscription for card in plans)
 
 
 def title_words(page: Page) -> set[str]:

@@ -10,7 +10,7 @@ from intel.reading.vocabulary import words
 from intel.schema.plans import Billing
 
 ACTIVE = re.compile(r"(?<![a-z])(?:active|selected|checked|current|on)(?![a-z:\]=])")
-GREYED = re.compile(r"(?:^| )(?:text-(?:muted|(?:gray|slate|zinc|neutral|stone)-[345]00)|opacity-[4-7]0)")
+GREYED = re.compile(r"(?:^| )(?:inactive|text-(?:muted|(?:gray|slate|zinc|neutral|stone)-[345]00)|opacity-[4-7]0)")
 STARTS_AS = re.compile(r"(?:(?P<annual>annual|year)|month)\w*(?:['\"]|: ?(?P<value>true|false))")
 FILL = re.compile(
     r"(?:^| )(?:bg-(?!transparent)|btn-primary)|background(?:-color)?: ?(?!transparent|none|rgba\([^)]*, ?0\))\S"
@@ -68,9 +68,9 @@ def pane_billing(box: Box) -> Billing:
 def side_of(text: str) -> Billing | None:
     if len(text) > 45:
         return None
-    found = words(r"(?:{billed} (?:me )?|save .*|1 )?(?:(?P<monthly>{monthly}|{month}$)|{yearly}|{year}$)").match(
-        text.lower()
-    )
+    found = words(
+        r"\W*(?:{billed} (?:me )?|save .*|1 |p[ae]r |pro )?(?:(?P<monthly>{monthly}|{month}$)|{yearly}|{year}$)"
+    ).match(text.lower())
     return found and ("monthly" if found["monthly"] else "annual")
 
 
@@ -93,6 +93,8 @@ def _second_is_on(one: Piece, other: Piece) -> bool | None:
             return second
     if (ticked := _is_ticked(holder)) is not None:
         return ticked
+    if any(_is_marked_on(box) for box in holder.children if box.start == box.end):
+        return True
     if start := _starting_side(holder):
         return start == side_of(other.text)
     first, second = (any(GREYED.search(box.classes) for box in side) for side in sides)

@@ -7,7 +7,7 @@ from intel.reading.vocabulary import count_words, words
 from intel.schema.plans import Billing, Period
 
 PERIODS = (
-    "(?P<other>{other_period})|(?P<month>{month}|(?<=/)m)|(?P<year>{year}|(?<=/)y)"
+    "(?P<other>{other_period})|(?P<month>{month}|(?<=/)m|(?<=/ )m)|(?P<year>{year}|(?<=/)y|(?<=/ )y)"
     "|(?P<monthly>{monthly})|(?P<yearly>{yearly})|(?P<once>{once})"
 )
 PERIOD_OF: dict[str, Period] = {"month": "month", "monthly": "month", "year": "year", "yearly": "year", "once": "once"}
@@ -19,8 +19,9 @@ OPENING = (
 )
 BILLING_CLAUSE = (
     r"(?:^|(?<=[.,·•|] )|(?<=[(（・]))(?:then )?(?:{billed_annually}|{billed_monthly})"
-    r"(?: only|のみ)?(?=\W*$|[.,(（]| [·•|(])"
+    r"(?: only| in advance|のみ)?(?=\W*$|[.,(（]| [·•|(])"
 )
+EITHER = r"{billed} (?:{monthly} or {yearly}|{yearly} or {monthly})"
 CHOICE = "saves?|free|or|available|option|switch"
 """Beside these words a billing term is on offer, and is not this price's."""
 
@@ -51,6 +52,7 @@ def read_terms(text: str) -> Terms:
     text = words(r"{promotion}|(?:\d+|one|a) (?:{year}|{month}) (?:\w+ ){0,2}(?:updates|support)|{denied}").sub(
         " ", text
     )
+    text = words(EITHER).sub(" ", text) if " or " in text else text
     billing: Billing = "unknown"
     if found := words("(?P<annual>{billed_annually})|{billed_monthly}").search(text):
         if not words(CHOICE).search(text, 0, found.start()) and not words(

@@ -173,7 +173,7 @@ def test_one_offer_of_a_quote_covers_the_plans_of_a_page_with_no_price():
     plans = "<h2>Heron plan</h2><p>For one shop</p><h2>Crane plan</h2><p>For chains</p><h2>Reviews</h2>"
     pages = [read_page(plans + offer) for offer in ("<p>Please contact us for a quote.</p>", "")]
     assert [bool(check_plan(page, claim(page, "Heron", kind="contact"))[0]) for page in pages] == [True, False]
-    assert check_plan(pages[0], claim(pages[0], "Crane", kind="free"))[0] is None
+    assert check_plan(pages[0], claim(pages[0], "Crane", kind="free"))[0].kind == "contact"
 
 
 def test_a_tables_one_amount_is_not_the_price_of_the_plan_in_its_title():
