@@ -28,6 +28,12 @@ class Card:
     column: bool = False
     in_price_place: Line | None = None
     """Words that stand where the cheaper cards beside this one have their amounts."""
+    lead: Offer | None = None
+    """The amount that the card is headed by."""
+
+    def __post_init__(self) -> None:
+        if self.offers:
+            self.set_offers(self.offers)
 
     @property
     def name(self) -> Name:
@@ -35,19 +41,16 @@ class Card:
 
     @property
     def has_button(self) -> bool:
-        return any(line.clickable for line in self.lines)
+        return True in [line.clickable for line in self.lines]
 
-    @property
-    def lead(self) -> Offer | None:
-        """The amount that the card is headed by."""
-        if not self.offers:
-            return None
-        headlines = filter(is_headline, self.offers)
+    def set_offers(self, offers: list[Offer]) -> None:
+        headlines = filter(is_headline, offers)
         first = next(headlines, None)
         # A rate for usage may stand above the subscription that it comes on top of.
-        second = first and first.metered and next(headlines, None)
+        second = next(headlines, None) if first and first.metered else None
         follows = first and second and 0 < second.amount.line.number - first.lines[-1] <= 1
-        return second if second and follows and second.terms.period == "month" and not second.metered else first
+        on_top = follows and second and second.terms.period == "month" and not second.metered
+        self.offers, self.lead = offers, second if on_top else first
 
     @property
     def is_subscription(self) -> bool:
@@ -58,7 +61,7 @@ class Card:
 
     @property
     def has_list(self) -> bool:
-        return sum(line.listed for line in self.lines) > 1
+        return sum([line.listed for line in self.lines]) > 1
 
     def is_twin_of(self, model: "Card") -> bool:
         same_class = self.name.box.classes == model.name.box.classes
@@ -73,9 +76,13 @@ def is_headline(offer: Offer) -> bool:
 
 
 def says_free(line: Line) -> bool:
-    if len(line.text) >= 50 or not anywhere("{free}").search(text := line.lower):
-        return False
-    return any(map(words(r"\W*{free_statement}\W*").fullmatch, NAME_END.split(text)))
+    return len(line.text) < 50 and _states_free(line.lower)
+
+
+@remembered
+def _states_free(text: str) -> bool:
+    statement = words(r"\W*{free_statement}\W*")
+    return bool(anywhere("{free}").search(text)) and any(map(statement.fullmatch, NAME_END.split(text)))
 
 
 def says_contact(line: Line) -> bool:

@@ -19,6 +19,7 @@ SPANS = {str(span): span for span in range(2, MAX_COLUMNS + 1)}
 Row = list[Box]
 
 
+@remembered
 def cells_of(row: Box) -> Row:
     """A row's cells, one for each column that they span. Cells that share a wrapper are taken out of it."""
     if row.tag != "tr":
@@ -181,7 +182,7 @@ def _cut_columns(survey: Survey, rows: list[Row], header: int) -> list[Card]:
         card = survey.card([heads[column]])
         if not card or (column > -len(heads) and heads[column] is heads[column - 1]):
             continue
-        card.column, card.lines, card.offers = True, list(card.lines), list(card.offers)
+        card.column, card.lines = True, list(card.lines)
         has_rates = False
         for row in rows:
             if row is heads or -column > len(row) or (len(row) > 1 and row[column] is row[0] is row[1]):
@@ -190,18 +191,20 @@ def _cut_columns(survey: Survey, rows: list[Row], header: int) -> list[Card]:
             lines = page.lines_in(row[column])
             offers = [offer.labelled(label) for offer in survey.offers_in(lines)]
             if card.offers and not (label or offers) and lines and is_term_line(text := lines[0].lower):
-                card.offers = [
-                    replace(offer.labelled(text), lines=[*offer.lines, lines[0].number])
-                    if offer is card.offers[-1] or not offer.terms.period
-                    else offer
-                    for offer in card.offers
-                ]
+                card.set_offers(
+                    [
+                        replace(offer.labelled(text), lines=[*offer.lines, lines[0].number])
+                        if offer is card.offers[-1] or not offer.terms.period
+                        else offer
+                        for offer in card.offers
+                    ]
+                )
             # Below rates for usage, an amount under another label is for an extra, unless every plan has one.
             has_rates = has_rates or any(offer.metered or offer.afterwards for offer in offers)
             is_extra = has_rates and not all(_states_price(survey, cell) for cell in row[1:])
             if _is_price_row(label, [] if is_extra or any(offer.metered for offer in offers) else offers, card):
                 card.lines += lines
-                card.offers += offers
+                card.set_offers(card.offers + offers)
                 card.boxes.append(row[column])
         cards.append(card)
     agree_on_names(cards)

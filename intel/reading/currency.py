@@ -29,7 +29,8 @@ NAMES = {
 }
 NAMED = "|".join(f"(?P<{code}>{code.lower()}|{NAMES.get(code, code)})" for code in CODES.split())
 ANY_NAMED = re.compile(rf"(?<!\w)(?:{NAMED})(?!\w)")
-HINT = re.compile(r"[A-Z]{3}\b|ollars|esos|uros?\b|ounds|in [€£]")
+HINTS = {"$": ("ollars", "esos"), "¥": ("RMB",), "": (*CODES.split(), "uro", "ounds", "in €", "in £")}
+"""What a note on a sign's currency holds, if not one of its codes."""
 NOTE = re.compile(
     r"\W*(?:(?:please|note|that|all|our|the|these|listed|above|monthly|you|are|will|be|tous|nos|les|todos|los|all[ae])\W+)*"
     r"(?:(?:pric(?:es?|ing)|amounts?|plans|fees|billed|charged|prix|precios|valores|preise|priser)\b"
@@ -45,7 +46,7 @@ def page_currencies(survey: Survey) -> dict[str, str]:
     """What the page makes of each sign that is shared, and of "" for an amount with no sign."""
     page, amounts = survey.page, [offer.amount for offer in survey.offers]
     signs = {_plain(amount.sign) for amount in amounts}
-    noted = _noted(page) if signs & {"", *SHARED} else set[str]()
+    noted = _noted(page, [hint for sign in signs for hint in (*SHARED.get(sign, ()), *HINTS.get(sign, ()))])
     found = {sign: own.pop() for sign, codes in SHARED.items() if len(own := noted.intersection(codes)) == 1}
     if "¥" in signs and "¥" not in found and _is_chinese(page):
         found["¥"] = "CNY"
@@ -76,9 +77,11 @@ def _plain(sign: str) -> str:
     return sign.lower().replace("￥", "¥")
 
 
-def _noted(page: Page) -> set[str]:
+def _noted(page: Page, hints: list[str]) -> set[str]:
     """The currencies that the page says its prices are in."""
-    texts = (line.lower[:1000] for line in page.lines if HINT.search(line.text))
+    whole = "\n".join([line.text for line in page.lines]) if hints else ""
+    present = [hint for hint in hints if hint in whole]
+    texts = {line.lower[:1000] for hint in present for line in page.lines if hint in line.text}
     sentences = (sentence for text in texts for sentence in SENTENCE_BREAK.split(text) if "?" not in sentence)
     notes = filter(NOTE.match, sentences)
     return {match.lastgroup or "" for note in notes for match in ANY_NAMED.finditer(note)}

@@ -118,8 +118,14 @@ def _feature_name(line: Line) -> str:
 
 
 def _icon(box: Box) -> Box | None:
-    icons = [inner for inner in box.inwards() if inner.icon] if box.children or box.icon else []
-    return next((icon for icon in icons if icon.icon != "?"), icons[0] if icons else None)
+    """The first icon that says yes or no, or else the first."""
+    found = box if box.icon else None
+    for child in box.children:
+        if found and found.icon != "?":
+            break
+        inner = _icon(child)
+        found = inner if inner and (not found or inner.icon != "?") else found
+    return found
 
 
 @lru_cache(maxsize=1)

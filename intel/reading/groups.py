@@ -130,10 +130,14 @@ def _sibling_cards(survey: Survey, box: Box, holders: Holders) -> list[Card]:
         header = cells_of(table_rows(cards[0].boxes[0])[0])
         for card in cards:
             labels = dict(zip(cells_of(card.boxes[0]), map(survey.page.text_in, header), strict=False))
-            card.offers = [
-                offer.labelled(next((labels[outer] for outer in offer.amount.box.outwards() if outer in labels), ""))
-                for offer in card.offers
-            ]
+            card.set_offers(
+                [
+                    offer.labelled(
+                        next((labels[outer] for outer in offer.amount.box.outwards() if outer in labels), "")
+                    )
+                    for offer in card.offers
+                ]
+            )
     peers = _peers(cards, holders)
     if peers:
         return _completed(survey, peers, children, holders)

@@ -4,7 +4,8 @@ import re
 from itertools import islice
 
 from intel.reading.cards import Card, Survey, says_contact, says_free
-from intel.reading.layout import CONTROL, Box, Line
+from intel.reading.layout import Box, Line
+from intel.reading.memory import remembered
 from intel.reading.vocabulary import words
 from intel.schema.plans import PlanKind
 
@@ -25,29 +26,44 @@ IN_PASSING = (
 def stated_kind(card: Card) -> tuple[PlanKind, Line] | None:
     """What a card without a price says of its cost. The price's place counts for more than a button or a hint."""
     lines = [line for line in card.lines if len(line.text) < 120]
-    top = [line for line in lines[:6] if not line.clickable]
+    title, top = card.name.line, [line for line in lines[:6] if not line.clickable]
     for line in dict.fromkeys(top + lines):
-        text = line.lower
-        if says_free(line) or (line is card.name.line and _is_called_free(card, text)):
-            return "free", line
-        if len(text) < 60 and words("{usage}").match(text):
-            return "usage", line
-        if says_contact(line) and not re.search("support|form", text):
+        if kind := "free" if line is title and _is_called_free(card, line.lower) else _kind_said(line):
+            return kind, line
+    for index, line in enumerate(lines):
+        if _asks_for_sales(line):
             return "contact", line
-    for line in lines:
-        text, box = line.lower, line.box
-        if words("{demo}").match(text) or (line.clickable and _leads_to_sales(box)):
-            return "contact", line
-        plain_text = box.style & CONTROL or (
-            line in lines[:4] and not (line is card.name.line and words("{free} \\w+").match(text))
-        )
-        if (
-            plain_text
-            and words("{free}|open[- ]source|^oss$|^download(?: now)?$|^community edition$").search(text)
-            and not words("{trial}|{days}|{month}|^\\W*{inherits} free").search(text)
-        ):
+        placed = line.clickable or (index < 4 and not (line is title and words(r"{free} \w+").match(line.lower)))
+        if placed and _hints_free(line.lower):
             return "free", line
     return next((("usage", offer.amount.line) for offer in card.offers if offer.metered), None)
+
+
+@remembered
+def _kind_said(line: Line) -> PlanKind | None:
+    text = line.lower
+    if says_free(line):
+        return "free"
+    if len(text) < 60 and words("{usage}").match(text):
+        return "usage"
+    return "contact" if says_contact(line) and "support" not in text and "form" not in text else None
+
+
+@remembered
+def _asks_for_sales(line: Line) -> bool:
+    return bool(words("{demo}").match(line.lower)) or (line.clickable and _leads_to_sales(line.box))
+
+
+@remembered
+def _hints_free(text: str) -> bool:
+    hint = words("{free}|open[- ]source|^oss$|^download(?: now)?$|^community edition$").search(text)
+    return bool(hint) and not words(r"{trial}|{days}|{month}|^\W*{inherits} free").search(text)
+
+
+@remembered
+def _kind_in_passing(text: str) -> PlanKind | None:
+    found = words(IN_PASSING).search(text)
+    return found and ("free" if found["free"] else "usage" if found["usage"] else "contact")
 
 
 def _is_called_free(card: Card, text: str) -> bool:
@@ -67,9 +83,8 @@ def described_kind(card: Card) -> tuple[PlanKind, Line] | None:
     if words("{trial}(?: plan| version)?").fullmatch(card.name.lower):
         return "free", card.name.line
     for line in card.lines:
-        text = line.lower[:400]
-        if found := words(IN_PASSING).search(text):
-            return "free" if found["free"] else "usage" if found["usage"] else "contact", line
+        if kind := _kind_in_passing(line.lower[:400]):
+            return kind, line
     return ("contact", card.in_price_place) if card.in_price_place else None
 
 

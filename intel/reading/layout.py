@@ -77,9 +77,12 @@ class Box:
         self.element, self.tag, self.parent = element, tag, parent
         self.start = self.end = start
         self.children: list[Box] = []
-        self.depth: int = parent.depth + 1 if parent else 0
-        self.style: int = parent.style if parent else 0
-        self.heading: int = parent.heading if parent else 0
+        if parent is None:
+            self.depth = self.style = self.heading = 0
+        else:
+            self.depth: int = parent.depth + 1
+            self.style: int = parent.style
+            self.heading: int = parent.heading
         self.classes = ""
         self.hint = ""
         """For a price that a switch keeps in an attribute: the attribute's name."""
@@ -124,6 +127,10 @@ class Line:
     start: int
     """The index of its first piece in the page."""
     pieces: list[Piece] = field(repr=False)
+    clickable: bool
+    """Whether it begins in a link or a button."""
+    listed: bool
+    """Whether it is a list's entry, and no heading."""
     lower: str = field(default="", repr=False)
     """The text in lower case."""
     before: str = ""
@@ -135,22 +142,15 @@ class Line:
     noise: bool = False
     """A cookie banner or a copyright line."""
 
-    @property
-    def clickable(self) -> bool:
-        """Whether it begins in a link or a button."""
-        return bool(self.box.style & CONTROL)
-
-    @property
-    def listed(self) -> bool:
-        """Whether it is a list's entry, and no heading."""
-        box = self.box
-        return not self.heading and "li" in (box.tag, (box.parent or box).tag)
-
 
 def _icon_words(element: Element, attributes: dict[str, str]) -> tuple[str, str]:
     """An icon's label, and the names of its picture."""
-    inner = {child.tag: child for child in element[::-1]} if len(element) else {}
-    title, use = inner.get("title"), inner.get("use")
+    title = use = None
+    for child in element[::-1]:
+        if (tag := child.tag) == "title":
+            title = child
+        elif tag == "use":
+            use = child
     label = attributes.get("aria-label") or attributes.get("alt") or attributes.get("title")
     label = label or (title is not None and title.text) or ""
     source = attributes.get("src", "") if use is None else use.get("href") or use.get("xlink:href") or ""
@@ -204,7 +204,10 @@ class Layout:
             if tag not in UNSEEN or element.get("x-if") is not None:
                 self._add_element(element, tag, parent)
             if tail := element.tail:
-                self._add_text(tail, parent)
+                if tail.isspace():
+                    self._space = True
+                else:
+                    self._add_text(tail, parent)
 
     def _add_element(self, element: Element, tag: str, parent: Box) -> None:
         box = Box(element, tag, parent, len(self.pieces))
@@ -232,9 +235,7 @@ class Layout:
             if self._marks and block and tag not in CELLS:
                 self.lines[-1].after += "".join(self._marks)
                 self._marks.clear()
-        elif (
-            drawn or tag == "img" or tag == "i" or (box.classes and not box.children and ICON_CLASS.search(box.classes))
-        ):
+        elif drawn or tag == "img" or tag == "i" or (box.classes and not box.children and _names_icon(box.classes)):
             self._add_icon(box, dict(attributes))
         elif not box.children and not block:
             return
@@ -263,7 +264,7 @@ class Layout:
                     box.style |= HIDDEN
                 elif key == "role":
                     role = role or value in ("navigation", "banner", "contentinfo")
-                elif key[:5] == "data-" and len(value) < 40 and STORED_VALUE.match(value) and STORED_KEY.match(key):
+                elif key[:5] == "data-" and _is_stored_price(key, value):
                     self._stored = [*self._stored, (key, value)][:MAX_STORED]
                 continue
             style, landmark = self._styles.get(value) or self._styles.setdefault(value, _read_style(value))
@@ -305,10 +306,18 @@ class Layout:
             if not text.isprintable() and not (text := " ".join(text.translate(INVISIBLE).split())):
                 return
         line, lines = self._line, self.lines
-        if line is None and lines and not self._marks and _continues(lines[-1].text, text, box):
+        if (
+            not line
+            and lines
+            and len(lines[-1].text) <= 10
+            and not self._marks
+            and _continues(lines[-1].text, text, box)
+        ):
             line = self._line = lines[-1]
         if line is None:
-            line = self._line = Line(len(lines) + 1, text, box, box.heading, len(self.pieces), [])
+            clickable = box.style & CONTROL > 0
+            listed = not box.heading and (box.tag == "li" or (box.parent or box).tag == "li")
+            line = self._line = Line(len(lines) + 1, text, box, box.heading, len(self.pieces), [], clickable, listed)
             lines.append(line)
             if self._marks:
                 line.before = "".join(self._marks)
@@ -331,6 +340,16 @@ class Layout:
             line.lower, self._line = line.text.lower(), None
 
 
+def _is_stored_price(key: str, value: str) -> bool:
+    termed = "month" in key or "annual" in key or "year" in key
+    return termed and len(value) < 40 and bool(STORED_KEY.match(key) and STORED_VALUE.match(value))
+
+
+@remembered
+def _names_icon(classes: str) -> bool:
+    return bool(ICON_CLASS.search(classes))
+
+
 def _read_style(value: str) -> tuple[int, bool]:
     value = value[:1000].lower()
     struck = ("through" in value or "price" in value or "strik" in value or "cross" in value) and STRUCK_STYLE.search(
@@ -349,8 +368,6 @@ def _is_icon_font(text: str, classes: str) -> bool:
 
 def _continues(last: str, text: str, box: Box) -> bool:
     """Whether a block carries on an amount whose sign, digits and cents are laid out as separate blocks."""
-    if len(last) > 10:
-        return False
     if not last[-1].isdigit():
         return text[0].isdigit() and bool(LONE_SIGN.fullmatch(last))
     cents = re.fullmatch(r"[.,]\d\d", text) or (box.style & RAISED and len(text) == 2 and text.isdigit())

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 from intel.reading.layout import RAISED, STRUCK, Box, Line, Piece
+from intel.reading.vocabulary import anywhere
 
 MAX_LINE_CHARACTERS = 20_000
 CODES = (
@@ -39,7 +40,8 @@ CROWNS = {"sv": "SEK", "da": "DKK", "nb": "NOK", "nn": "NOK", "no": "NOK", "is":
 DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN", "TWD", "COP", "CLP", "ARS")
 MULTIPLES = {"k": 1e3, "K": 1e3, "万": 1e4, "M": 1e6, "B": 1e9, "million": 1e6, "billion": 1e9, "Mio": 1e6}
 
-SIGN = "|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True)))
+ANY_SIGN = anywhere("|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True))))
+SIGN = ANY_SIGN.pattern
 NUMBER = (
     r"\d{1,3}(?:[ '’]\d{3}){1,4}(?:[.,]\d\d?)?(?!\d)|\d{1,3}(?:,\d\d){1,3},\d{3}(?:\.\d\d?)?(?!\d)"
     r"|(?<=[$£])\.\d{1,8}|\d{1,12}(?:[.,]\d{3}(?!\d)){0,4}(?: ?[.,]\d{1,8}|[.,] \d\d(?![\d%]| [a-z]{4}))?"
@@ -51,7 +53,6 @@ LEADING = re.compile(
 TRAILING = re.compile(rf"(?<![\d.,]){FIGURE} ?(?P<sign>{SIGN})(?![A-Za-z])")
 BARE = re.compile(FIGURE)
 CODE = re.compile(rf" ?\(?({'|'.join(DOLLARS)})\b\)?")
-ANY_SIGN = re.compile(SIGN)
 WHOLE = re.compile(r"(\d{1,6})[.,]? ?$")
 SIGN_ICON = re.compile(r"-(?:(?P<USD>usd|dollar)|(?P<EUR>euro?)|(?P<GBP>gbp|pound|sterling)|(?P<INR>inr|rupee))\b")
 AFTER_SIGN = re.compile(r"(?<=€)\d\d(?![\d.,]?\d| ?[€%])")
@@ -86,6 +87,8 @@ class Amount:
 
 def parse_number(text: str) -> float:
     """Three digits after the last separator make it a thousands mark, unless the number begins with 0 or has both."""
+    if text.isdecimal():
+        return float(text)
     groups = re.split(r"[.,]", re.sub(r"[ '’]", "", text))
     mixed = "." in text and "," in text
     if len(groups) > 1 and (len(groups[-1]) != 3 or mixed or not int(groups[0] or 0)):
@@ -140,7 +143,8 @@ def _amount(line: Line, match: re.Match[str], language: str) -> Amount:
     index = _piece_at(line, match.start("number"))
     piece, following = line.pieces[index], line.pieces[index + 1 : index + 2]
     if (
-        match.re is LEADING
+        " " in number
+        and match.re is LEADING
         and match["sign"] in "$£"
         and re.fullmatch(r"\d+ \d{3} [a-z]{4}", line.text[match.start("number") : end + 5])
     ):
@@ -183,4 +187,4 @@ def _are_cents(piece: Piece, position: int) -> bool:
 
 
 def _piece_at(line: Line, position: int) -> int:
-    return bisect_right(line.pieces, position, key=lambda piece: piece.offset) - 1
+    return bisect_right(line.pieces, position, key=lambda piece: piece.offset) - 1 if len(line.pieces) > 1 else 0

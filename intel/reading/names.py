@@ -12,6 +12,7 @@ NAME_END = re.compile(r" [-–—·|•] (?<!\d . (?=\d))|: |, | [(（]|\(|（")
 WORD_CHARACTER = re.compile(r"\w")
 SENTENCES = re.compile(r"\. (?:(?<=[^\W\d]{3}\. )|(?<=\d\. )\w+$)")
 COMMONPLACE = "{pricing}|&|simple|transparent|flexible"
+ANNEX = r"{badge}!?$|{not_a_name}|{free_statement}$|{unpriced}$|{free} {trial}|{contact}|\d+ {seat}"
 PRICE_LEAD = re.compile(r"(?i)(?:^| )(?:from|starting at|starts at|at|for|only|ab)\W*$")
 SECONDARY = re.compile("badge|ribbon|desc|sub-?title|tagline")
 NAME_TRIM = re.compile(r"^[^\w(]+|[^\w+)™®]+$")
@@ -33,7 +34,7 @@ class Name:
 
     def __post_init__(self) -> None:
         self.lower, self.key = self.text.lower(), plain(self.text)
-        self.usual = bool(words("{tier}").search(self.lower))
+        self.usual = _is_usual(self.lower)
 
     def looks_like(self, other: "Name") -> bool:
         return alike(self.box, other.box)
@@ -45,11 +46,14 @@ def alike(one: Box, other: Box) -> bool:
         return one.heading == other.heading
     if one.tag != other.tag:
         return False
-    first, second = one.classes, other.classes
-    if first == second:
-        return True
-    shared = set(first.split()) & set(second.split())
-    return bool(shared) and len(shared) * 2 >= min(len(first.split()), len(second.split()))
+    return one.classes == other.classes or _share_most(one.classes, other.classes)
+
+
+@remembered
+def _share_most(classes: str, others: str) -> bool:
+    first, second = classes.split(), others.split()
+    shared = set(first).intersection(second)
+    return bool(shared) and len(shared) * 2 >= min(len(first), len(second))
 
 
 def same_template(one: Box, other: Box) -> bool:
@@ -74,48 +78,59 @@ def read_name(line: Line, end: int, *, trusted: bool = False) -> Name | None:
         return None
     if not pieces or pieces[0].box.style & STRUCK:
         return None
-    whole = line.text[pieces[0].offset : stop][:200].strip()
-    cut = NAME_END.search(whole)
-    text = (
-        whole[: cut.start()] if cut and not words(r"(?!free){tier}\W*").fullmatch(whole[cut.end() :].lower()) else whole
+    box, whole = pieces[0].box, line.text[pieces[0].offset : stop][:200].strip()
+    worded = _read_wording(whole, end < len(line.text), line.heading > 0 or box.tag == "th", trusted)
+    if not worded:
+        return None
+    text, score, weak = worded
+    own = box.classes.lower()
+    around = own + (box.parent or box).classes.lower()
+    score += (
+        2.8 * bool(line.heading)
+        + 1.0 * ("name" in around or "title" in around or box.tag in ("strong", "b", "th"))
+        - 1.5 * bool(own and SECONDARY.search(own))
+        - 0.5 * bool(box.style & (CONTROL | HIDDEN))
     )
-    if end < len(line.text):
+    return Name(text, line, box, score, weak)
+
+
+@remembered
+def _read_wording(whole: str, before_price: bool, is_title: bool, trusted: bool) -> tuple[str, float, bool] | None:
+    """The name in these words, the score that its wording earns, and whether it is weak."""
+    cut, text = NAME_END.search(whole), whole
+    if cut and not words(r"(?!free){tier}\W*").fullmatch(whole[cut.end() :].lower()):
+        text = whole[: cut.start()]
+    if before_price:
         text = PRICE_LEAD.sub("", text)
     if not (text[:1].isalnum() and text[-1:].isalnum()):
         text = NAME_TRIM.sub("", text)
     if not text or len(text) > 50 or whole.endswith(("?", "？")):
         return None
-    lower, box = text.lower(), pieces[0].box
-    count, titled = count_words(text), line.heading or box.tag == "th"
+    lower, count = text.lower(), count_words(text)
     trusted = trusted or _can_name(lower, whole, count)
-    if not (trusted or (titled and words("{title_only}|{term_name}").fullmatch(lower))):
+    if not (trusted or (is_title and words("{title_only}|{term_name}").fullmatch(lower))):
         return None
     weak = text[0].isdigit() or bool(words("{term_name}|{other_period}").fullmatch(lower))
-    name, own = Name(text, line, box, weak=weak), box.classes.lower()
-    around = own + (box.parent or box).classes.lower()
-    name.score = (
-        2.8 * bool(line.heading)
-        + 2.0 * name.usual
-        + 1.0 * ("name" in around or "title" in around or box.tag in ("strong", "b", "th"))
+    score = (
+        2.0 * _is_usual(lower)
         - 1.0 * max(count - 2, 0)
-        - 1.5 * bool(SECONDARY.search(own))
         - 1.5 * (text[0].islower() or lower.startswith("for ") or whole.endswith((".", "。")))
         - 3.0 * (weak and not words("plan|package").search(lower))
-        - 0.5 * bool(box.style & (CONTROL | HIDDEN))
     )
-    return name
-
-
-def _is_annex(piece: Piece, first: Piece) -> bool:
-    if piece.box.style & CONTROL & ~first.box.style:
-        return True
-    opening = words("{badge}!?$|{not_a_name}|{free_statement}$|{unpriced}$|{free} {trial}|{contact}|\\d+ {seat}").match(
-        piece.text.lower()
-    )
-    return piece.box.tag == "small" or count_words(piece.text) > 2 or bool(opening)
+    return text, score, weak
 
 
 @remembered
+def _is_usual(text: str) -> bool:
+    return bool(words("{tier}").search(text))
+
+
+def _is_annex(piece: Piece, first: Piece) -> bool:
+    if piece.box.style & CONTROL & ~first.box.style or piece.box.tag == "small" or count_words(piece.text) > 2:
+        return True
+    return bool(words(ANNEX).match(piece.text.lower()))
+
+
 def _can_name(text: str, whole: str, count: int) -> bool:
     if count > 2 and text.endswith((" to", " for", " with", " at", " of", " and", " the")):
         return False

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from intel.reading.money import Amount
 from intel.reading.terms import Terms, is_term_line, other_words, read_terms
-from intel.reading.vocabulary import words
+from intel.reading.vocabulary import anywhere, words
 
 CONTEXT_CHARACTERS = 120
 LARGEST_PRICE = {"USD": 1e6, "EUR": 1e6, "GBP": 1e6}
@@ -82,7 +82,7 @@ def share_along_line(offers: list[Offer]) -> None:
             offer.terms, offer.lines = offer.terms.filled(shared), following.lines
         following.prose = following.prose or offers[0].prose
         # A switch shows one of each pair in "$12 $120/month/year".
-        if words(r" ?/ ?{month} ?/ ?{year}").match(following.amount.line.lower, following.amount.end):
+        if anywhere(r" ?/ ?{month} ?/ ?{year}").match(following.amount.line.lower, following.amount.end):
             following.terms = replace(following.terms, period="year")
 
 

@@ -1,5 +1,6 @@
 """A web page as numbered lines, with what it says about itself. Every reader and every receipt starts here."""
 
+import gc
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -110,9 +111,8 @@ class Page:
         return "\n".join([line.text for line in self.cited(numbers)])
 
     def lines_in(self, box: Box) -> list[Line]:
-        if box.start == box.end:
-            return []
-        return self.lines[self.pieces[box.start].line.number - 1 : self.pieces[box.end - 1].line.number]
+        start, end, pieces = box.start, box.end, self.pieces
+        return self.lines[pieces[start].line.number - 1 : pieces[end - 1].line.number] if start < end else []
 
     def text_in(self, box: Box) -> str:
         return " ".join([piece.text for piece in self.pieces[box.start : box.end]])
@@ -120,7 +120,14 @@ class Page:
 
 def read_page(html: str | bytes, url: str = "") -> Page:
     forget()
-    return Page(_parse(html), url)
+    # A page is thousands of objects that all stay alive, so looking for garbage among them is wasted.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return Page(_parse(html), url)
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def numbered(lines: Iterable[Line]) -> str:

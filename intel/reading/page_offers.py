@@ -81,7 +81,7 @@ def _has_cents_below(page: Page, amount: Amount) -> bool:
 
 def _twin(amount: Amount) -> Amount | None:
     """A second number that shares the first one's sign, for a switch to show in its place."""
-    twin = bare_amount(amount.line, amount.end + 1)
+    twin = bare_amount(amount.line, amount.end + 1) if len(amount.line.pieces) > 1 else None
     if twin and twin.piece.text == twin.raw and twin.box is not amount.box and twin.box.tag == amount.box.tag:
         rest = amount.line.text[twin.end : twin.end + CONTEXT_CHARACTERS].lower()
         if not other_words(rest) and not words("{seat}").match(rest.strip()) and twin.value:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from intel.reading.memory import remembered
-from intel.reading.vocabulary import count_words, words
+from intel.reading.vocabulary import anywhere, count_words, words
 from intel.schema.plans import Billing, Period
 
 PERIODS = (
@@ -55,7 +55,7 @@ def read_terms(text: str) -> Terms:
     text = words(EITHER).sub(" ", text) if " or " in text else text
     billing: Billing = "unknown"
     if found := words("(?P<annual>{billed_annually})|{billed_monthly}").search(text):
-        if not words(CHOICE).search(text, 0, found.start()) and not words(
+        if not words(CHOICE).search(text, 0, found.start()) and not anywhere(
             " (?:or {monthly}|or {yearly}|available)"
         ).match(text, found.end()):
             billing = "annual" if found["annual"] else "monthly"

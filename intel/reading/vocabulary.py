@@ -9,7 +9,9 @@ from intel.reading.memory import remembered
 
 # Japanese has no spaces, so only letters of the alphabets make a word longer.
 LETTER = "[a-zß-ɏа-яё]"
-EDGE = f"(?!(?<={LETTER}){LETTER})"
+LIST = re.compile(r"\{([a-z_]+)\}")
+TOKEN = re.compile(r"[()|]|(?:\\.|\[(?:\\.|[^\]])*\]|[^()|])+")
+FIRST_LETTER = re.compile(r"[^\W\d](?![?*+{])")
 WORD = re.compile(r"[\u3040-\u9fff]{1,3}|[^\W\u3040-\u9fff]+(?:['’.,-]\w+)*")
 NAME_PART = re.compile(r"\w+|\+")
 
@@ -19,17 +21,41 @@ def _lists() -> dict[str, str]:
     return tomllib.loads(files("intel.reading").joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 
 
-def _expand(template: str) -> str:
-    def alternatives(name: re.Match[str]) -> str:
-        return "(?:" + _expand("|".join(_lists()[name[1]].strip().splitlines())) + ")"
+def _alternatives(template: str) -> list[str]:
+    """Its outermost alternatives, with those of each list that is one of them."""
+    parts, depth = [""], 0
+    for token in TOKEN.findall(template):
+        depth += (token == "(") - (token == ")")
+        if token == "|" and not depth:
+            parts.append("")
+        else:
+            parts[-1] += token
+    return [each for part in parts for each in (_listed(part[1:-1]) if LIST.fullmatch(part) else [part])]
 
-    return re.sub(r"\{([a-z_]+)\}", alternatives, template)
+
+@cache
+def _listed(name: str) -> list[str]:
+    return _alternatives("|".join(_lists()[name].strip().splitlines()))
+
+
+@cache
+def _expand(template: str) -> str:
+    """Alternatives are gathered under their first letter, which halves the time that a long list takes to try."""
+    rests: dict[str, list[str]] = {}
+    for each in _alternatives(template):
+        each = LIST.sub(lambda name: f"(?:{_expand(name[0])})", each)
+        cut = 1 if FIRST_LETTER.match(each) else len(each)
+        rests.setdefault(each[:cut], []).append(each[cut:])
+    return "|".join(start + (f"(?:{'|'.join(own)})" if len(own) > 1 else own[0]) for start, own in rests.items())
 
 
 @cache
 def words(template: str) -> re.Pattern[str]:
-    """A pattern for whole words in lower-case text, in which `{month}` stands for the list of that name."""
-    return re.compile(f"{EDGE}(?:{_expand(template)}){EDGE}")
+    """A pattern for whole words in lower-case text, in which `{month}` stands for the list of that name.
+
+    No match begins with a space.
+    """
+    return re.compile(f"(?!(?<={LETTER}){LETTER}| )(?:{_expand(template)})(?!(?<={LETTER}){LETTER})")
 
 
 @cache
