@@ -3,6 +3,7 @@
     python -m benchmarks.weights FOLDER... [--write]
 
 Without --write, it counts the plans read right and wrong on each fifth of the pages, after a fit to the rest.
+That is a little hopeful, as the rules and the starting weights may have been made with all of them.
 """
 
 import argparse
@@ -66,10 +67,12 @@ def fit(found: list[Sample], table: str) -> Signs:
             curve = (values.T * share * chance * (1 - chance)) @ values + np.diag(pull)
             fitted += np.linalg.solve(curve, values.T @ (share * (right - chance)) - pull * fitted)
         result = {name: round(float(weight), 2) for name, weight in zip(names, fitted, strict=True)}
-        crossed = {name: LEAST if start[name] > 0 else -LEAST for name in names if result[name] * start[name] <= 0}
-        if not crossed:
+        worst = min(
+            (name for name in names if name != "card"), key=lambda name: result[name] * np.sign(start[name]), default=""
+        )
+        if not worst or result[worst] * start[worst] > 0:
             return result | fixed
-        fixed |= crossed
+        fixed[worst] = LEAST if start[worst] > 0 else -LEAST
 
 
 def train(pages: list[tuple[Page, Json]]) -> None:

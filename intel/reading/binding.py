@@ -4,7 +4,8 @@ import re
 
 from intel.reading.cards import Survey, is_headline, says_contact, says_free
 from intel.reading.columns import cells_of, table_grid, table_rows
-from intel.reading.layout import CONTROL, Box, Line
+from intel.reading.layout import Box, Line
+from intel.reading.looks import CONTROL
 from intel.reading.names import alike, same_template
 from intel.reading.vocabulary import words
 

@@ -18,7 +18,7 @@ def candidate_groups(survey: Survey) -> list[Group]:
         groups += _unpriced_groups(survey, {line for group in groups for line in group.lines})
     else:
         groups = [group for group in groups if _speaks_for_itself(group.cards)]
-    return [group for group in groups if not _are_copies(group.cards)]
+    return [group for group in groups if not _are_copies(group.cards) and not _are_figures(group.cards)]
 
 
 def _unpriced_groups(survey: Survey, taken: set[Line]) -> list[Group]:
@@ -42,6 +42,14 @@ def _unpriced_groups(survey: Survey, taken: set[Line]) -> list[Group]:
     ]
 
 
+def _are_figures(cards: list[Card]) -> bool:
+    """Whether they are only labels with amounts, as a list of fees is."""
+    thin = all(card.lead and len(card.lines) < 3 and not card.column for card in cards)
+    return thin and not any(
+        card.is_subscription or card.has_button or card.name.usual or card.name.weak for card in cards
+    )
+
+
 def _are_copies(cards: list[Card]) -> bool:
     """Whether they are one card in many languages or panes."""
     amounts = {card.lead and card.lead.amount.value for card in cards}
@@ -51,4 +59,5 @@ def _are_copies(cards: list[Card]) -> bool:
 def _speaks_for_itself(cards: list[Card]) -> bool:
     """On a page of another subject, amounts under headings are as likely figures or pictures of the product."""
     built_as_plans = all(card.has_button and card.has_list for card in cards)
-    return built_as_plans or any(card.name.usual or card.is_subscription for card in cards)
+    unpaid = any(not (card.lead and card.lead.amount.value) for card in cards)
+    return (built_as_plans and unpaid) or any(card.name.usual or card.is_subscription for card in cards)

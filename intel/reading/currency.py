@@ -28,17 +28,19 @@ NAMES = {
     "CNY": "rmb",
 }
 NAMED = "|".join(f"(?P<{code}>{code.lower()}|{NAMES.get(code, code)})" for code in CODES.split())
-ANY_NAMED = re.compile(rf"(?<!\w)(?:{NAMED})(?!\w)")
 HINTS = {"$": ("ollars", "esos"), "¥": ("RMB",), "": (*CODES.split(), "uro", "ounds", "in €", "in £")}
 """What a note on a sign's currency holds, if not one of its codes."""
 NOTE = re.compile(
     r"\W*(?:(?:please|note|that|all|our|the|these|listed|above|monthly|you|are|will|be|tous|nos|les|todos|los|all[ae])\W+)*"
     r"(?:(?:pric(?:es?|ing)|amounts?|plans|fees|billed|charged|prix|precios|valores|preise|priser)\b"
-    r"(?:[^.$]{0,30}\b(?:in|en|are|i))? \(?\$?|^[*(] ?)"
-    rf"(?:{NAMED})(?!\w)(?! ?\$?\d)"
+    r"(?:(?:(?!not |also |available)[^.$]){0,30}\b(?:in|en|are|i))? \(?\$?"
+    r"|^[*(] ?(?=\w{3}(?:[,.)]|$)))"
+    rf"(?:{NAMED})(?!\w)(?! ?\$?\d)(?!(?: and| or| y| et| und| ?/) ?(?:{CODES.lower().replace(' ', '|')})\b)"
 )
 SENTENCE_BREAK = re.compile(r"(?<!\.s)\. |[·•|;]|\((?!\w{3}\))|, (?=all)")
-DOLLAR_CODE = re.compile(rf"\b(?:{'|'.join(DOLLARS)})\b(?! ?\$?\d)")
+DOLLAR_CODE = re.compile(rf"(?<!\d )(?<!\d)\b(?:{'|'.join(DOLLARS)})(?=\W*$| ?[/),.+]| per | a )", re.M)
+CHINESE_CHARACTERS = 40
+"""More than a name or a menu of languages holds."""
 HAN, KANA = re.compile("[\u4e00-\u9fff]"), re.compile("[\u3040-\u30ff]")
 
 
@@ -83,10 +85,9 @@ def _noted(page: Page, hints: list[str]) -> set[str]:
     present = [hint for hint in hints if hint in whole]
     texts = {line.lower[:1000] for hint in present for line in page.lines if hint in line.text}
     sentences = (sentence for text in texts for sentence in SENTENCE_BREAK.split(text) if "?" not in sentence)
-    notes = filter(NOTE.match, sentences)
-    return {match.lastgroup or "" for note in notes for match in ANY_NAMED.finditer(note)}
+    return {match.lastgroup or "" for sentence in sentences if (match := NOTE.match(sentence))}
 
 
 def _is_chinese(page: Page) -> bool:
     text = "".join(line.text for line in page.body)
-    return len(HAN.findall(text)) > 5 and not KANA.search(text) and not page.language.startswith("ja")
+    return len(HAN.findall(text)) > CHINESE_CHARACTERS and not KANA.search(text) and not page.language.startswith("ja")

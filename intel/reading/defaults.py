@@ -24,7 +24,8 @@ TERMS_NOTE = re.compile(
 AS_SHOWN = r"\W*(?:all )?prices? (?:\w+ ){0,2}(?:reflects?|based on|assumes?)|\* ?(?:when )?{billed_annually}, or"
 PERIOD_NOTE = (
     r"({one_payment})|(?:{monthly}|{yearly}) (?:subscription|licen[sc]e|fee|pric(?:e|ing))s?|^monthly plans$"
-    r"|prices (?:\w+ ){1,2}(?:{monthly}|for (?:a )?(?:one|1)[- ]year)|^\*.{0,20}per {year}"
+    r"|^(?:all )?plans are billed monthly|prices (?:\w+ ){1,2}(?:{monthly}|for (?:a )?(?:one|1)[- ]year)"
+    r"|^\*.{0,20}per {year}"
 )
 
 
@@ -59,6 +60,8 @@ def read_defaults(survey: Survey, inside: set[Line]) -> Defaults:
     titles = (line.lower for line in around if line.heading and line not in inside)
     titled = words("(?:{monthly}|{yearly})(?: plans| pricing| billing)?")
     sides: set[Billing] = {side_of(title) or "unknown" for title in titles if titled.fullmatch(title)}
+    if len(sides) == 1 and not any(line.lower.endswith("ly plans") or line.lower == "annual plans" for line in around):
+        sides.clear()
     billed = words("{billed_annually}|{billed_monthly}")
     said: set[Billing] = {*sides, *(read_terms(note).billing for note in notes if billed.search(note))}
     return Defaults(len(sides) == 2, said.pop() if len(said) == 1 else "unknown", terms, currencies)

@@ -5,7 +5,8 @@ from itertools import islice
 from intel.reading.cards import Card, Survey, known_names
 from intel.reading.columns import MAX_COLUMNS, cells_of, table_rows
 from intel.reading.kinds import quote_offer
-from intel.reading.layout import CONTROL, Box, Line
+from intel.reading.layout import Box, Line
+from intel.reading.looks import CONTROL
 from intel.reading.sidelines import is_sideline
 from intel.reading.vocabulary import plain, words
 

@@ -7,7 +7,8 @@ from itertools import islice
 
 from intel.reading.cards import Card, Survey
 from intel.reading.columns import MAX_COLUMNS, cells_of
-from intel.reading.layout import CONTROL, HIDDEN, STRUCK, Box, Line
+from intel.reading.layout import Box, Line
+from intel.reading.looks import CONTROL, HIDDEN, STRUCK
 from intel.reading.names import alike
 from intel.reading.page import Page
 from intel.reading.vocabulary import plain, words

@@ -6,12 +6,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lxml import etree
-
 from intel.errors import InputError
-from intel.reading.memory import remembered
-
-Element = etree._Element  # pyright: ignore[reportPrivateUsage]
+from intel.reading.looks import (
+    CONTROL,
+    HIDDEN,
+    RAISED,
+    STRUCK,
+    Element,
+    icon_meaning,
+    icon_words,
+    is_icon_font,
+    names_icon,
+    read_style,
+)
 
 MAX_DEPTH = 300
 MAX_STORED = 8
@@ -31,28 +38,14 @@ LANDMARKS = _tags("nav header footer")
 CONTROLS = _tags("a button label")
 CELLS = _tags("td th")
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
-STRUCK, RAISED, HIDDEN, CONTROL = 1, 2, 4, 8
 TAG_STYLES = {"s": STRUCK, "del": STRUCK, "strike": STRUCK, "sup": RAISED, "a": CONTROL, "button": CONTROL}
 MEANINGFUL = LANDMARKS | CELLS | {*HEADINGS, *TAG_STYLES}
-# Pages come without their style sheets, so the names of classes are the only trace of these styles.
-STRUCK_STYLE = re.compile(
-    r"(?<![:\w-])[\w-]*(?:line-?through|strike|crossed|barr[ée]e?\b|durchgestrichen)|decoration[\w-]*:\s*line-through"
-    r"|(?:old|original|was|previous|before|compare)[-_]*(?:price|amount|cost)|price[-_]*(?:old|original|was|before)"
-)
-HIDDEN_STYLE = re.compile(r"display:\s*none|(?:^| )(?:hidden|hide|d-none|is-hidden)(?: |$)(?!.*(?:block|flex|grid))")
 INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), 0x7F, 0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
-YES_ICON = re.compile(r"(?<![a-z])(?:check(?:mark|ed)?|tick|yes|included|available|supported|done|true|ok|ja|oui)\b")
-NO_ICON = re.compile(
-    r"(?<![a-z])(?:not?|cross|times|xmark|close|minus|dash|excluded|unavailable|unsupported|unchecked|false|nein|non"
-    r"|(?:icon|lucide|bi|fa|feather|circle) x|x (?:mark|circle|icon))\b(?! (?:repeat|wrap|shrink|underline))"
-)
-CENTS_STYLE = re.compile(r"fraction|(?<!list-)decimal|(?<!per)cents")
 STORED_KEY = re.compile(
     r"data-(?![\w-]*(?:id|url|link|href|sav|discount|count|limit|credit))[\w-]*(?:month|annual|year)"
 )
 STORED_VALUE = re.compile(r"[$€£¥₹]? ?\d[\d.,]*(?: ?[$€£]| ?/.*)?$")
 LONE_SIGN = re.compile(r"(?:US|CA?|AU?|R)?[$€£¥₹]")
-ICON_CLASS = re.compile(r"icon|check|tick|cross|\bfa-|\bbi-")
 
 
 class Box:
@@ -143,32 +136,6 @@ class Line:
     """A cookie banner or a copyright line."""
 
 
-def _icon_words(element: Element, attributes: dict[str, str]) -> tuple[str, str]:
-    """An icon's label, and the names of its picture."""
-    title = use = None
-    for child in element[::-1]:
-        if (tag := child.tag) == "title":
-            title = child
-        elif tag == "use":
-            use = child
-    label = attributes.get("aria-label") or attributes.get("alt") or attributes.get("title")
-    label = label or (title is not None and title.text) or ""
-    source = attributes.get("src", "") if use is None else use.get("href") or use.get("xlink:href") or ""
-    picture = "" if source.startswith("data:") else source.rpartition("/")[2]
-    return label, f"{attributes.get('data-icon', '')} {element.text or ''} {picture} {attributes.get('class', '')}"
-
-
-@remembered
-def _icon_meaning(sources: tuple[str, str]) -> str:
-    for words in sources:
-        words = words[:200].lower().replace("-", " ").replace("_", " ")
-        if NO_ICON.search(words):
-            return "no"
-        if YES_ICON.search(words):
-            return "yes"
-    return "?"
-
-
 class Layout:
     """One pass over the tree."""
 
@@ -219,7 +186,7 @@ class Layout:
         if block and self._line:
             self._end_line()
         text, children = element.text, element[:] if tag != "svg" and len(element) else None
-        drawn = tag == "svg" or (text and not children and box.classes and _is_icon_font(text, box.classes))
+        drawn = tag == "svg" or (text and not children and box.classes and is_icon_font(text, box.classes))
         if not drawn:
             if text:
                 self._add_text(text, box)
@@ -235,7 +202,7 @@ class Layout:
             if self._marks and block and tag not in CELLS:
                 self.lines[-1].after += "".join(self._marks)
                 self._marks.clear()
-        elif drawn or tag == "img" or tag == "i" or (box.classes and not box.children and _names_icon(box.classes)):
+        elif drawn or tag == "img" or tag == "i" or (box.classes and not box.children and names_icon(box.classes)):
             self._add_icon(box, dict(attributes))
         elif not box.children and not block:
             return
@@ -267,7 +234,7 @@ class Layout:
                 elif key[:5] == "data-" and _is_stored_price(key, value):
                     self._stored = [*self._stored, (key, value)][:MAX_STORED]
                 continue
-            style, landmark = self._styles.get(value) or self._styles.setdefault(value, _read_style(value))
+            style, landmark = self._styles.get(value) or self._styles.setdefault(value, read_style(value))
             box.style |= style
             role = role or landmark
         if role and box.tag not in LANDMARKS:
@@ -291,7 +258,7 @@ class Layout:
         return follows_text or parent.tag == "p" or bool((element.tail or "").strip())
 
     def _add_icon(self, box: Box, attributes: dict[str, str]) -> None:
-        box.icon = _icon_meaning(_icon_words(box.element, attributes))
+        box.icon = icon_meaning(icon_words(box.element, attributes))
         if alt := " ".join(attributes.get("alt", "").split()):
             self.images.append((max(len(self.lines), 1), alt))
         if box.icon != "?" or (self._marks and self._marks[-1] == "|"):
@@ -343,27 +310,6 @@ class Layout:
 def _is_stored_price(key: str, value: str) -> bool:
     termed = "month" in key or "annual" in key or "year" in key
     return termed and len(value) < 40 and bool(STORED_KEY.match(key) and STORED_VALUE.match(value))
-
-
-@remembered
-def _names_icon(classes: str) -> bool:
-    return bool(ICON_CLASS.search(classes))
-
-
-def _read_style(value: str) -> tuple[int, bool]:
-    value = value[:1000].lower()
-    struck = ("through" in value or "price" in value or "strik" in value or "cross" in value) and STRUCK_STYLE.search(
-        value
-    )
-    hidden = ("hid" in value or "none" in value) and HIDDEN_STYLE.search(value)
-    landmark = "footer" in value or "cookie" in value or "consent" in value or "navbar" in value
-    cents = ("cents" in value or "fraction" in value or "decimal" in value) and CENTS_STYLE.search(value)
-    return STRUCK * bool(struck) | HIDDEN * bool(hidden) | RAISED * bool(cents), landmark
-
-
-def _is_icon_font(text: str, classes: str) -> bool:
-    """Such a font draws a picture for a word, or for a character of the private use area."""
-    return "material-" in classes or (len(text) == 1 and "\ue000" <= text <= "\uf8ff")
 
 
 def _continues(last: str, text: str, box: Box) -> bool:

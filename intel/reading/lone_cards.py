@@ -6,13 +6,14 @@ from intel.reading.cards import NAME_LINES, Card, Survey, known_names
 from intel.reading.groups import MAX_CARDS
 from intel.reading.kinds import unpriced_kind
 from intel.reading.layout import Line
-from intel.reading.names import Name, alike
+from intel.reading.names import Name, alike, same_template
 from intel.reading.vocabulary import count_words, words
 
 MAX_LONE_CARD_LINES = 80
 APART_WORD = "{tier}|^(?:dedicated|life ?time|private cloud|custom(?= plan|$)|plano |offre |formule )"
 APART = (
-    rf"(?:\w+ )?(?:{APART_WORD})(?: plans?| edition| tier| solutions?| cloud| server| package| licen[sc]e|プラン)?"
+    rf"(?:\w+ )?(?:{APART_WORD})(?: plans?| edition| tier| solutions?| cloud| server| package| deal"
+    r"| licen[sc]e|プラン)?"
     r"|(?:plano|offre|formule)(?: \w+){1,2}"
 )
 TITLE_BREAK = re.compile(r" [-–—|·:•] |: ")
@@ -28,11 +29,26 @@ def lone_cards(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Card
             grown.append(_grow(survey, line, taken, named=False))
     known = known_names(cards)
     found = {card.name.line: card for card in reversed(grown) if card and card.name.key not in known}
-    likely = (card for card in reversed(found.values()) if _may_be_plan(card))
+    likely = [card for card in reversed(found.values()) if _may_be_plan(card, alone=not cards)]
+    if cards:
+        return [card for card in likely if _joins(card, cards[0])]
     # On a page of another subject, the only plan must be called one.
-    return [
-        card for card in likely if cards or survey.about_pricing or (card.is_subscription and _is_called_plan(card))
-    ]
+    return [card for card in likely if survey.about_pricing or (card.is_subscription and _is_called_plan(card))]
+
+
+def is_named_apart(name: Name) -> bool:
+    """Whether a name is enough to tell that it is a plan's."""
+    return bool(words(APART).fullmatch(name.lower) or words("{audience}").match(name.lower))
+
+
+def _joins(card: Card, model: Card) -> bool:
+    """Whether a card beside the plans is named as one, or built like them."""
+    if is_named_apart(card.name):
+        return True
+    if card.is_twin_of(model) and same_template(card.boxes[0], model.boxes[0]):
+        return True
+    one, other = card.lead, model.lead
+    return bool(one and other and card.has_button and same_template(one.amount.box, other.amount.box))
 
 
 def _is_called_plan(card: Card) -> bool:
@@ -57,10 +73,10 @@ def _titles_beside(survey: Survey, cards: list[Card], taken: set[Line]) -> list[
     return titles[:MAX_CARDS]
 
 
-def _may_be_plan(card: Card) -> bool:
+def _may_be_plan(card: Card, *, alone: bool) -> bool:
     if len(card.lines) < 3 or card.boxes[0].tag == "tr" or not (card.lead or card.has_button):
         return False
-    unsold = not (card.is_subscription or card.has_button or _is_called_plan(card))
+    unsold = not (card.is_subscription or card.has_button or _is_called_plan(card) or (card.has_list and alone))
     if card.lead and card.lead.amount.value and (unsold or words("{free}").match(card.name.lower)):
         return False
     return not (words(PAGE_TITLE).search(card.name.lower) or _holds_others(card))

@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 
-from intel.reading.layout import RAISED, STRUCK, Box, Line, Piece
+from intel.reading.layout import Box, Line, Piece
+from intel.reading.looks import RAISED, STRUCK
 from intel.reading.vocabulary import anywhere
 
 MAX_LINE_CHARACTERS = 20_000

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from intel.reading.layout import CONTROL, HIDDEN, STRUCK, Box, Line, Piece
+from intel.reading.layout import Box, Line, Piece
+from intel.reading.looks import CONTROL, HIDDEN, STRUCK
 from intel.reading.memory import remembered
 from intel.reading.terms import TERM_WORDS, other_words
 from intel.reading.vocabulary import anywhere, count_words, plain, words

@@ -12,7 +12,8 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from intel.errors import InputError
-from intel.reading.layout import RAISED, STRUCK, Box, Element, Layout, Line
+from intel.reading.layout import Box, Layout, Line
+from intel.reading.looks import RAISED, STRUCK, Element
 from intel.reading.memory import forget
 
 __all__ = ["MAX_PAGE_BYTES", "Line", "Link", "Page", "numbered", "read_page"]
@@ -24,6 +25,7 @@ MARKUP = re.compile(
 COPYRIGHT = re.compile(r"©|\(c\) ?\d{4}|copyright \d{4}|all rights reserved|rechte vorbehalten|droits réservés")
 PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?[€円]")
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
+NO_HTML = "This is not a web page: it holds no HTML."
 MAX_BANNER_LINES = 80
 
 
@@ -154,13 +156,13 @@ def _parse(html: str | bytes) -> Element:
         raise InputError(f"The page is over {MAX_PAGE_BYTES // 2**20} MB.")
     text = html if isinstance(html, str) else html_to_unicode(None, html)[1]
     if "\0" in text[:1000] or text.lstrip()[:1] in "{[" or text.startswith("%PDF") or not MARKUP.search(text):
-        raise InputError("This is not a web page: it holds no HTML.")
+        raise InputError(NO_HTML)
     # Browsers read on after these end tags, and libxml2 does not.
     data = text.encode(errors="replace").replace(b"</body>", b"").replace(b"</html>", b"")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = cast("Element | None", etree.fromstring(data, parser))
     if root is None:
-        raise InputError("This is not a web page: it holds no HTML.")
+        raise InputError(NO_HTML)
     return root
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from intel.reading.layout import CONTROL, HIDDEN, Box, Line
+from intel.reading.layout import Box, Line
+from intel.reading.looks import CONTROL, HIDDEN
 from intel.reading.money import ANY_SIGN, DIGIT, SIGNS, Amount, bare_amount, find_amounts, with_sign
 from intel.reading.offers import CONTEXT_CHARACTERS, Offer, read_line, share_along_line
 from intel.reading.page import Page
@@ -14,6 +15,7 @@ from intel.reading.vocabulary import words
 
 SMALL_PRINT_LINES = 4
 MAX_AMOUNTS = 3000
+BILLING_WORDS = "{billed_annually}|{billed_monthly}"
 PLAIN_TERMS = "/|per |par |pro |por |billed|{billed_annually}"
 
 
@@ -55,13 +57,17 @@ def _sign_beside(page: Page, amount: Amount) -> str:
     if amount.end < len(amount.line.text) or amount.box.hint or not 1 < number < len(page.lines):
         return ""
     above, below = page.lines[number - 2], page.lines[number]
-    if "|" in amount.line.before + below.before:
+    if "|" in amount.line.before + below.before or (DIGIT.search(above.text) and len(above.text) < 4):
         return ""
     if above.text.removesuffix(".") in SIGNS:
         return above.text.removesuffix(".")
     sign = ANY_SIGN.match(below.text)
     rest = below.lower[sign.end() :].strip() if sign else ""
-    return sign[0] if sign and not DIGIT.search(rest[:2]) and (not rest or is_term_line(rest)) else ""
+    return (
+        sign[0]
+        if sign and not DIGIT.search(rest[:2]) and (not rest or (is_term_line(rest) and read_terms(rest).period))
+        else ""
+    )
 
 
 def _has_cents_below(page: Page, amount: Amount) -> bool:
@@ -137,8 +143,8 @@ def _small_print(
 ) -> Iterator[tuple[Line, str]]:
     amount, interrupted = offer.amount, False
     for line in page.lines[offer.lines[-1] : offer.lines[-1] + SMALL_PRINT_LINES]:
-        text, box = line.lower, line.box
-        if box.hint or box.style & HIDDEN & ~amount.box.style or _has_both_terms(line):
+        text, box = _shown_terms(line), line.box
+        if box.hint or box.style & HIDDEN & ~amount.box.style:
             continue
         if _cell(box) is not _cell(amount.box) or box.style & CONTROL & ~amount.box.style:
             return
@@ -169,15 +175,17 @@ def _small_print(
 def _ends_in_period(line: Line) -> bool:
     counted = words(r"(?:for |für |pour )?\d+ {seat}\W*").sub("", line.lower[:60], 1)
     ending = words(r"(?:/ ?|(?:per|par|pro|por|al) )(?:{month}|{year})\W*$").search(line.lower[:60])
-    return bool(ending) and not line.listed and not DIGIT.search(counted) and other_words(counted) <= 2
+    quota = re.search(r"\d|s ?(?:/|p[aeo]r )", counted)
+    return bool(ending) and not line.listed and not quota and other_words(counted) <= 2
 
 
-def _has_both_terms(line: Line) -> bool:
-    """A switch shows one of the two, each in an element of its own."""
-    sides = (
-        {read_terms(piece.text.lower()).billing for piece in line.pieces[:4]} if len(line.pieces) > 1 else set[str]()
-    )
-    return {"monthly", "annual"} <= sides and not DIGIT.search(line.text)
+def _shown_terms(line: Line) -> str:
+    """The line in lower case. Of two billing terms that a switch shows in turn, the hidden one is left out, or both."""
+    parts = [piece.text.lower() for piece in line.pieces[:5]] if len(line.pieces) > 1 else []
+    if not {"monthly", "annual"} <= {read_terms(part).billing for part in parts} or DIGIT.search(line.text):
+        return line.lower
+    shown = " ".join(piece.text.lower() for piece in line.pieces if not piece.box.style & HIDDEN & ~line.box.style)
+    return shown if len(shown) < len(" ".join(parts)) else words(BILLING_WORDS).sub("", line.lower).strip() or "-"
 
 
 def _is_label(line: Line, offer: Offer) -> bool:

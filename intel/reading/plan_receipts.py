@@ -8,7 +8,8 @@ from intel.reading.cards import Card, is_headline, says_free
 from intel.reading.defaults import Defaults
 from intel.reading.features import MAX_FEATURES, list_feature
 from intel.reading.kinds import quote_offer, stated_kind
-from intel.reading.layout import CONTROL, Box, Line
+from intel.reading.layout import Box, Line
+from intel.reading.looks import CONTROL
 from intel.reading.money import bare_amount
 from intel.reading.names import Name, same_template
 from intel.reading.offers import Offer
@@ -56,12 +57,14 @@ def check_plan(page: Page, claimed: Plan) -> tuple[Plan | None, list[Finding]]:
     return plan, check.findings
 
 
-def _may_name(card: Card, line: Line) -> bool:
+def _may_name(card: Card, line: Line, claimed: str) -> bool:
     """A card can carry two names, such as "Pro" over "Acme Pro", or a heading that the rules did not take for one."""
     if name := next((name for name in card.names if name.line is line), None):
-        return name is card.name or line is card.lines[0] or (name.score >= 0 and not says_free(line))
+        return name is card.name or line is card.lines[0] or (name.score >= 2 and not says_free(line))
     priced = [offer.amount.line.number for offer in card.offers if is_headline(offer)]
-    if not priced or priced[-1] - priced[0] > PRICE_BLOCK_LINES or line.text.endswith("?"):
+    if not priced or priced[-1] - priced[0] > PRICE_BLOCK_LINES or line.text.endswith(("?", ".", "!")):
+        return False
+    if plain(claimed) != plain(line.text):
         return False
     return [each for each in card.lines if each.heading and each.number < priced[0]] == [line]
 
@@ -111,7 +114,8 @@ class _Check:
         if plain(self.claimed.name) in self.cards:
             return plain(self.claimed.name)
         owned = ((line, self.owners[line]) for line, _ in self.names if line in self.owners)
-        return next((key for line, key in owned if any(_may_name(card, line) for card in self.cards[key])), "")
+        name = self.claimed.name
+        return next((key for line, key in owned if any(_may_name(card, line, name) for card in self.cards[key])), "")
 
     def _could_name(self, line: Line, match: re.Match[str]) -> bool:
         """A button, a question or a feature is no name. Beside the rules' cards, a name must also look like one."""

@@ -105,7 +105,7 @@ def _is_respelled(card: Card, first: Card) -> bool:
     return (
         one.amount.value == other.amount.value
         if one and other
-        else unpriced_kind(card) in (None, unpriced_kind(first)) and not one
+        else not one and (card.column or shorter == longer) and unpriced_kind(card) in (None, unpriced_kind(first))
     )
 
 

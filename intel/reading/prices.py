@@ -6,7 +6,7 @@ from math import inf
 from intel.reading.cards import Card, says_contact, says_free
 from intel.reading.currency import currency_of
 from intel.reading.defaults import Defaults
-from intel.reading.layout import HIDDEN
+from intel.reading.looks import HIDDEN
 from intel.reading.names import alike
 from intel.reading.offers import Offer
 from intel.reading.page import Page
@@ -112,6 +112,7 @@ def _is_base_fee(base: Offer, seat: Offer) -> bool:
         not base.terms.per_seat
         and bool(base.terms.period)
         and base.terms.period == seat.terms.period
+        and base.terms.billing == seat.terms.billing
         and _ratio(base, seat) > 1.7
     )
 
@@ -131,17 +132,19 @@ def plan_offers(cards: list[Card]) -> list[Offer]:
 
 
 def _may_join(offer: Offer, known: list[Offer]) -> bool:
-    alike = [each for each in known if each.amount.value and each.amount.currency == offer.amount.currency]
-    if offer.terms.per_seat and any(_is_base_fee(each, offer) for each in alike):
+    peers = [each for each in known if each.amount.value and each.amount.currency == offer.amount.currency]
+    if offer.terms.per_seat and any(_is_base_fee(each, offer) for each in peers):
         return False
-    return not alike or any(_ratio(offer, each) <= 2.2 or _are_for_other_periods(offer, each) for each in alike)
+    return not peers or any(_ratio(offer, each) <= 2.2 or _are_on_other_terms(offer, each) for each in peers)
 
 
-def _are_for_other_periods(one: Offer, other: Offer) -> bool:
+def _are_on_other_terms(one: Offer, other: Offer) -> bool:
     low, high = (each.terms.period for each in sorted((one, other), key=lambda each: each.amount.value))
     if high in ("once", "other") or low == "other":
         return low != high
-    return low != "year" and high != "month" and 5 <= _ratio(one, other) <= 18
+    if low == high == "month":
+        return one.terms.billing != other.terms.billing and _ratio(one, other) <= 4.5
+    return low != "year" and high != "month" and 3 <= _ratio(one, other) <= 18
 
 
 def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[Price]:
@@ -180,7 +183,7 @@ def settle_prices(page: Page, offers: list[Offer], defaults: Defaults) -> list[P
 
 
 def _share_terms(pairs: list[tuple[Offer, Price]], defaults: Defaults) -> None:
-    """A price without a period takes it from another, by their sizes: 96 beside 10 a month is for a year."""
+    """Prices without a period get one from their sizes: 96 beside 10 a month is for a year."""
     current = sorted((price for offer, price in pairs if not offer.former), key=lambda price: price.amount)
     unstated = len(current) == 2 and not any(offer.terms.period for offer, _ in pairs)
     if defaults.has_switch and unstated and 8 <= current[1].amount / current[0].amount <= 12:
@@ -197,7 +200,7 @@ def _share_terms(pairs: list[tuple[Offer, Price]], defaults: Defaults) -> None:
         elif price.billing == "annual":
             by_month = any(other.billing == "monthly" and price.amount <= other.amount for other in others)
             price.period = "month" if by_month else "year"
-        elif "monthly" in (price.billing, defaults.billing):
+        elif price.billing == "monthly" or (defaults.has_switch and defaults.billing == "monthly"):
             price.period = "month"
         elif model := next((other for _, other in pairs if other.period != "other"), None):
             price.period = model.period

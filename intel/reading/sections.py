@@ -3,9 +3,10 @@
 from itertools import takewhile
 
 from intel.reading.cards import Card, Survey
-from intel.reading.groups import MAX_SIBLINGS
-from intel.reading.kinds import cost_line, quote_offer, states_cost_plainly
-from intel.reading.layout import CONTROL, Line
+from intel.reading.groups import MAX_CARDS, MAX_SIBLINGS
+from intel.reading.kinds import QUOTE_OFFER, cost_line, quote_offer, states_cost_plainly
+from intel.reading.layout import Line
+from intel.reading.looks import CONTROL
 from intel.reading.names import Name
 from intel.reading.vocabulary import count_words, words
 
@@ -16,8 +17,7 @@ SECTION_TITLE = (
     r"|(?:(?:start with|try|get|use|join) (?:our|the) |the )?"
     r"((?:free|custom|community|open[- ]source) (?:plan|tier|edition|version)|free|pay[- ]as[- ]you[- ]go)"
 )
-PLAN_TITLE = r"(?:.+ )?(?:plan|edition|tier|licen[sc]e|{audience}|enterprise)|(?:plano?|offre|édition|enterprise) .+"
-PLAN_WORD = "plano?|edition|tier|licen[sc]e|{audience}|enterprise|offre|édition"
+PLAN_TITLE = r"(?:.+ )?(?:plan|edition|tier|licen[sc]e|{audience}|enterprise)|(?:plano?|offre|édition) .+"
 TITLE_TAGS = ("strong", "b", "dt")
 
 
@@ -25,12 +25,22 @@ def section_cards(survey: Survey, taken: set[Line]) -> list[Card]:
     """The sections that have a plan's title and say what it costs, or leave that to the page's offer of a quote."""
     titles = [line for line in survey.page.body if len(line.text) < 60 and line not in taken and _may_be_title(line)]
     sections = [section for line in titles[:MAX_SIBLINGS] if (section := _section(survey, line, taken))]
-    silent = [section for section in sections if not cost_line(section)]
+    offered = [section for section in sections if _offers_itself(section)]
+    silent = [each for each in sections if words(PLAN_TITLE).fullmatch(each.name.lower) and not cost_line(each)]
     if len(silent) > 1 and (quote := quote_offer(survey)):
         for section in silent:
             section.lines.append(quote)
-        return sections
-    return [section for section in sections if section not in silent]
+        offered += silent
+    return offered[:MAX_CARDS]
+
+
+def _offers_itself(card: Card) -> bool:
+    """Any section can end in "Contact us". Unless its title is a plan's own, it must say outright what it costs."""
+    if words(SECTION_TITLE).fullmatch(card.name.line.lower):
+        return bool(cost_line(card))
+    if words(PLAN_TITLE).fullmatch(card.name.lower):
+        return bool(card.lead) or any(map(states_cost_plainly, card.lines[1:8]))
+    return any(words(f"{QUOTE_OFFER}|{{on_request}}").search(line.lower[:200]) for line in card.lines[1:8])
 
 
 def _may_be_title(line: Line) -> bool:
@@ -40,11 +50,10 @@ def _may_be_title(line: Line) -> bool:
 def _plan_title(survey: Survey, title: Line) -> Name | None:
     """A short name that says it is a plan's, or any that heads a list."""
     listed = title.heading and any(line.listed for line in survey.page.lines[title.number : title.number + 2])
-    name = survey.name_on(title) if listed or words(PLAN_WORD).search(title.lower) else None
+    name = survey.name_on(title) if listed or words(PLAN_TITLE).match(title.lower) else None
     if not name or count_words(name.text) > 3 or words("^for|{extras}|support|services?").search(name.lower):
         return None
-    below = survey.page.lines[title.number : title.number + 8] if listed else []
-    return name if words(PLAN_TITLE).fullmatch(name.lower) or any(map(states_cost_plainly, below)) else None
+    return name if listed or words(PLAN_TITLE).fullmatch(name.lower) else None
 
 
 def _section(survey: Survey, title: Line, taken: set[Line]) -> Card | None:

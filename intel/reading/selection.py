@@ -5,8 +5,9 @@ from intel.reading.cards import Card, Survey, is_headline, known_names
 from intel.reading.editions import table_editions
 from intel.reading.evidence import Case, mean_odds, weigh_lone, weigh_sets
 from intel.reading.groups import Group
+from intel.reading.kinds import unpriced_kind
 from intel.reading.layout import Line
-from intel.reading.lone_cards import lone_cards, unnamed_plan
+from intel.reading.lone_cards import is_named_apart, lone_cards, unnamed_plan
 from intel.reading.names import Name
 from intel.reading.offers import Offer
 from intel.reading.sections import section_cards
@@ -16,7 +17,9 @@ from intel.reading.vocabulary import words
 SET_ODDS = 0.7
 """About two to one, since a wrong price does more harm than a missing one."""
 ONLY_SET_ODDS = -1
-"""For a set that holds every price of a pricing page."""
+"""For subscriptions that hold every price of a pricing page."""
+NAMED_ODDS = -1.5
+"""For a card by itself that has a plan's name, and a price or a kind that the others lack. Any other needs 0."""
 MEMBER_SLACK = 1.2
 """How far below the bar a card may be when its set passes."""
 
@@ -28,7 +31,7 @@ class Choice:
         self.survey = survey
         self.cards: list[Card] = []
         self.cases: list[Case] = []
-        """Every card that was weighed."""
+        """The cards that their odds decided on, for fitting the weights."""
         self._taken: set[Line] = set()
         groups, title = candidate_groups(survey), title_words(survey.page)
         aside = {group for group in groups if are_rivals(group.cards, title) or is_sideline(survey, group.start)}
@@ -37,14 +40,14 @@ class Choice:
         # With no set chosen, one card of a set may yet be the only plan.
         grouped = {line for group in groups for line in group.lines} if self.cards else set[Line]()
         if not self.cards:
-            self._choose_lone(lone_cards(survey, [], self._taken))
+            self._choose_only(lone_cards(survey, [], self._taken))
         if self.cards:
-            self._choose_lone(lone_cards(survey, self.cards, self._taken | grouped))
+            self._choose_beside(lone_cards(survey, self.cards, self._taken | grouped))
         if survey.about_pricing:
             self.cards = self.cards or unnamed_plan(survey)
             self._take(table_editions(survey, self.cards, self._taken | grouped))
         if survey.about_pricing or self.cards:
-            self._choose_lone(section_cards(survey, self._taken))
+            self._choose_beside(section_cards(survey, self._taken))
 
     def _take(self, cards: list[Card]) -> None:
         self.cards += cards
@@ -58,7 +61,8 @@ class Choice:
             if not cases or are_rates([case.card for case in cases], self.cards):
                 continue
             self.cases += cases
-            bar = ONLY_SET_ODDS if cases[0].signs["repeated"]["fills_pricing_page"] == 1 else SET_ODDS
+            only = cases[0].signs["repeated"]["fills_pricing_page"] == 1
+            bar = ONLY_SET_ODDS if only and any(case.card.is_subscription for case in cases) else SET_ODDS
             if mean_odds(cases) > bar:
                 self._take([case.card for case in cases if case.odds > bar - MEMBER_SLACK])
         self.cards.sort(key=lambda card: card.name.line.number)
@@ -66,28 +70,35 @@ class Choice:
     def _is_free(self, card: Card) -> bool:
         return self._taken.isdisjoint(card.lines) or (card.column and card.name.line not in self._taken)
 
-    def _choose_lone(self, waiting: list[Card]) -> None:
-        """One at a time, as each plan that is found changes what the next must add."""
-        waiting = [card for card in waiting if not is_aside(self.survey, card)]
-        while waiting := self._new(waiting):
-            cases = [weigh_lone(self.survey, card, self.cards) for card in waiting]
-            best = max(cases, key=lambda case: case.odds)
-            if best.odds <= 0:
-                self.cases += cases
-                return
+    def _choose_only(self, cards: list[Card]) -> None:
+        cases = [weigh_lone(self.survey, card, []) for card in cards if not is_aside(self.survey, card)]
+        best = max(cases, key=lambda case: case.odds, default=None)
+        if best and best.odds > 0:
             self.cases.append(best)
             self._take([best.card])
+        else:
+            self.cases += cases
 
-    def _new(self, cards: list[Card]) -> list[Card]:
-        """Those that repeat no chosen card. With no price of its own, "Enterprise" repeats "Acme Enterprise"."""
-        names = known_names(self.cards) if cards else set[str]()
-        return [
-            card
-            for card in cards
-            if card.name.line not in self._taken
-            and not (card.lead and card.lead.amount.line in self._taken)
-            and not (card.name.key in names if card.lead else any(card.name.key in name for name in names))
-        ]
+    def _choose_beside(self, cards: list[Card]) -> None:
+        """In turn, as each plan that is found changes what the next must add."""
+        for card in cards:
+            if not self._is_new(card) or is_aside(self.survey, card):
+                continue
+            case = weigh_lone(self.survey, card, self.cards)
+            signs = case.signs["lone"]
+            if signs.get("known_kind") and not signs["twin"] and unpriced_kind(card) == "free":
+                continue  # It only tells more of the free plan.
+            self.cases.append(case)
+            adds = signs.get("new_kind") or (card.is_subscription and not signs.get("known_amount"))
+            if case.odds > (NAMED_ODDS if adds and is_named_apart(card.name) else 0):
+                self._take([card])
+
+    def _is_new(self, card: Card) -> bool:
+        """With no price of its own, "Enterprise" repeats "Acme Enterprise"."""
+        if card.name.line in self._taken or (card.lead and card.lead.amount.line in self._taken):
+            return False
+        key = card.name.key
+        return not any(name == key or (not card.lead and name.endswith(f" {key}")) for name in known_names(self.cards))
 
 
 def find_cards(survey: Survey) -> list[Card]:

@@ -27,7 +27,9 @@ def is_sideline(survey: Survey, number: int) -> bool:
 
 
 def is_aside(survey: Survey, card: Card) -> bool:
-    return is_add_on(card) or is_menu(card.lines) or is_sideline(survey, card.lines[0].number)
+    """For a card or a section by itself, which has no set to speak for it."""
+    extra = any(words("{extras}").search(line.lower) for line in card.lines[:3] if len(line.text) < 40)
+    return extra or is_add_on(card) or is_menu(card.lines) or is_sideline(survey, card.lines[0].number)
 
 
 def is_add_on(card: Card) -> bool:

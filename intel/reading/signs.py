@@ -1,4 +1,4 @@
-"""What speaks for and against a card's being a plan. weights.toml explains each sign, and says how much it counts."""
+"""What speaks for and against a card's being a plan. weights.toml says how much each sign counts."""
 
 import re
 from itertools import pairwise
@@ -19,7 +19,7 @@ def _card_signs(card: Card) -> Signs:
     return {
         "card": 1,
         "name_score": name.score,
-        "usual_name": name.usual and " " not in name.key,
+        "usual_name": _has_usual_name(card),
         "term_name": name.weak,
         "name_is_line": len(name.line.text) - len(name.text) < 3,
         "button": card.has_button,
@@ -42,11 +42,9 @@ def member_signs(survey: Survey, cards: list[Card]) -> list[Signs]:
         _card_signs(card)
         | shared
         | {
-            "usual_word": card.name.usual,
             "long_name": min(max(count_words(card.name.text) - 2, 0), 3),
             "fee_name": not card.name.usual and bool(words("{extras}|fees?").search(card.name.lower)),
             "plan_class": bool(PLAN_CLASS.search(f"{card.boxes[0].classes} {card.name.box.classes}")),
-            "amount": bool(card.lead),
             "period": card.is_subscription,
             "cost_stands_out": bool(cost and len(cost.text) < 35),
             "menu": is_menu(card.lines),
@@ -58,11 +56,9 @@ def member_signs(survey: Survey, cards: list[Card]) -> list[Signs]:
 def _set_signs(survey: Survey, cards: list[Card]) -> Signs:
     leads = [lead for card in cards if (lead := card.lead)]
     amounts, sizes = [lead.amount.value for lead in leads], [len(card.lines) for card in cards]
-    usual = [card.name.key for card in cards if card.name.usual]
     shown = sum([is_headline(offer) for card in cards for offer in card.offers])
     return {
-        "usual_words": len(usual) / len(cards),
-        "usual_names": sum([" " not in name for name in usual]) / len(cards),
+        "usual_names": sum([_has_usual_name(card) for card in cards]) / len(cards),
         "buttons": sum([card.has_button for card in cards]) / len(cards),
         "thin_cards": sum([len(card.lines) < 4 and not card.column for card in cards]) / len(cards),
         "fills_pricing_page": survey.about_pricing * min(shown / max(len(survey.headlines), 1), 1),
@@ -71,7 +67,6 @@ def _set_signs(survey: Survey, cards: list[Card]) -> Signs:
         "ascending": len(amounts) > 1 and all(one < other for one, other in pairwise(amounts)),
         "one_amount": len(amounts) > 1 and len(set(amounts)) == 1,
         "pair": len(cards) == 2,
-        "repeated_names": 1 - len({card.name.key for card in cards}) / len(cards),
         "even_length": min(sizes) / max(sizes),
     }
 
@@ -98,7 +93,6 @@ def lone_signs(survey: Survey, card: Card, plans: list[Card]) -> Signs:
         "audience": bool(words("{audience}").search(name.lower)),
         "name_is_link": name.line.clickable,
         "question": any(line.text[-1] in "?？" for line in opening[:6]),
-        "extra": any(words("{extras}").search(line.lower) for line in opening[:3] if len(line.text) < 40),
         "first_price": bool(lead) and lead is survey.headlines[0],
         "bare_amount": bool(lead and not lead.other_words),
         "amounts": min(len({offer.amount.value for offer in card.offers if is_headline(offer)}), 4),
@@ -118,6 +112,10 @@ def lone_signs(survey: Survey, card: Card, plans: list[Card]) -> Signs:
         "near": gap <= NEAR_LINES,
         "far": gap > FAR_LINES,
     }
+
+
+def _has_usual_name(card: Card) -> bool:
+    return card.name.usual and " " not in card.name.key
 
 
 def _amounts(cards: list[Card]) -> set[float]:

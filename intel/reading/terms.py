@@ -7,7 +7,7 @@ from intel.reading.vocabulary import anywhere, count_words, words
 from intel.schema.plans import Billing, Period
 
 PERIODS = (
-    "(?P<other>{other_period})|(?P<month>{month}|(?<=/)m|(?<=/ )m)|(?P<year>{year}|(?<=/)y|(?<=/ )y)"
+    "(?P<other>{other_period})|(?P<month>{month}|(?<=/)m|(?<=/ )m(?! ?\\w))|(?P<year>{year}|(?<=/)y|(?<=/ )y(?! ?\\w))"
     "|(?P<monthly>{monthly})|(?P<yearly>{yearly})|(?P<once>{once})"
 )
 PERIOD_OF: dict[str, Period] = {"month": "month", "monthly": "month", "year": "year", "yearly": "year", "once": "once"}

@@ -182,3 +182,14 @@ def test_a_tables_one_amount_is_not_the_price_of_the_plan_in_its_title():
         "<tr><td>Crane<td>5<td>It would set you back by just about $40 a month</table>"
     )
     assert held(page, claim(page, "Heron", 40)) == []
+
+
+def test_a_cards_heading_is_a_name_and_its_slogan_is_not():
+    def plan(label, title, amount):
+        return f'<div><div class="name">{label}</div><h4>{title}</h4><p>${amount}/month</p><a href="/go">Buy</a></div>'
+
+    titled = read_page(f"<div>{plan('Basic', 'All You Can Learn', 8)}{plan('Pro', 'More power for teams.', 20)}</div>")
+    assert held(titled, claim(titled, "All You Can Learn", 8)) == [8]
+    assert held(titled, claim(titled, "All You Can Learn", 20)) == []
+    assert held(titled, claim(titled, "More power for teams", 20)) == []
+    assert held(titled, claim(titled, "power", 20)) == []
