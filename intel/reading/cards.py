@@ -194,6 +194,7 @@ def agree_on_names(cards: list[Card]) -> None:
             name.score
             + 1.5 * (f" {name.lower}" in echoes)
             - 5 * (shared or as_price)
+            - 2 * (name.lower.startswith("for ") and name.line is not card.lines[0])
             - 0.6 * sum(other.line.number < name.line.number for other in card.names)
         )
 

@@ -33,7 +33,10 @@ def stated_kind(card: Card) -> tuple[PlanKind, Line] | None:
     for index, line in enumerate(lines):
         if _asks_for_sales(line):
             return "contact", line
-        placed = line.clickable or (index < 4 and not (line is title and words(r"{free} \w+").match(line.lower)))
+        feature = line.listed and not title.listed
+        placed = line.clickable or (
+            index < 4 and not feature and not (line is title and words(r"{free} \w+").match(line.lower))
+        )
         if placed and _hints_free(line.lower):
             return "free", line
     return next((("usage", offer.amount.line) for offer in card.offers if offer.metered), None)

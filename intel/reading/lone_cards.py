@@ -139,6 +139,8 @@ def _grow(survey: Survey, line: Line, taken: set[Line], *, named: bool) -> Card 
 
 
 def _is_parted(card: Card, line: Line) -> bool:
-    """Whether a heading of the name's rank stands between the name and this line."""
+    """Whether the page's title, or a heading of the name's rank, stands between the name and this line."""
     title = card.name.line
-    return any(title.number < each.number < line.number and 0 < each.heading <= title.heading for each in card.lines)
+    return any(
+        title.number < each.number < line.number and 0 < each.heading <= (title.heading or 1) for each in card.lines
+    )

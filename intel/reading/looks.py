@@ -14,7 +14,9 @@ STRUCK_STYLE = re.compile(
     r"(?<![:\w-])[\w-]*(?:line-?through|strike|crossed|barr[ée]e?\b|durchgestrichen)|decoration[\w-]*:\s*line-through"
     r"|(?:old|original|was|previous|before|compare)[-_]*(?:price|amount|cost)|price[-_]*(?:old|original|was|before)"
 )
-HIDDEN_STYLE = re.compile(r"display:\s*none|(?:^| )(?:hidden|hide|d-none|is-hidden)(?: |$)(?!.*(?:block|flex|grid))")
+HIDDEN_STYLE = re.compile(
+    r"display:\s*none|(?:^| )(?:hidden|hide|d-none|is-hidden|invisible)(?: |$)(?!.*(?:block|flex|grid))"
+)
 YES_ICON = re.compile(r"(?<![a-z])(?:check(?:mark|ed)?|tick|yes|included|available|supported|done|true|ok|ja|oui)\b")
 NO_ICON = re.compile(
     r"(?<![a-z])(?:not?|cross|times|xmark|close|minus|dash|excluded|unavailable|unsupported|unchecked|false|nein|non"
@@ -60,7 +62,7 @@ def read_style(value: str) -> tuple[int, bool]:
     struck = ("through" in value or "price" in value or "strik" in value or "cross" in value) and STRUCK_STYLE.search(
         value
     )
-    hidden = ("hid" in value or "none" in value) and HIDDEN_STYLE.search(value)
+    hidden = ("hid" in value or "none" in value or "invis" in value) and HIDDEN_STYLE.search(value)
     landmark = "footer" in value or "cookie" in value or "consent" in value or "navbar" in value
     cents = ("cents" in value or "fraction" in value or "decimal" in value) and CENTS_STYLE.search(value)
     return STRUCK * bool(struck) | HIDDEN * bool(hidden) | RAISED * bool(cents), landmark

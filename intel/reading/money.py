@@ -34,7 +34,7 @@ SIGNS = {code: code for code in CODES.split()} | {
     **{"Rp": "IDR", "RM": "MYR", "kr": ""},
     **{"грн": "UAH", "KSh": "KES", "Ksh": "KES", "৳": "BDT", "₸": "KZT", "₵": "GHS", "ريال": "SAR", "ر.س": "SAR"},
     **{"eur": "EUR", "Euros": "EUR", "EURO": "EUR", "usd": "USD", "Dollar": "USD", "Kr": "", "р.": "RUB"},
-    **{"CDN$": "CAD", "CAN$": "CAD", "$CA": "CAD", "$ CA": "CAD", "$ US": "USD"},
+    **{"CDN$": "CAD", "CAN$": "CAD", "$CA": "CAD", "$ CA": "CAD", "$ US": "USD", "U$S": "USD", "S/": "PEN"},
     "â‚¬": "EUR",  # Published so, by sites that decoded their own text wrongly.
 }
 CROWNS = {"sv": "SEK", "da": "DKK", "nb": "NOK", "nn": "NOK", "no": "NOK", "is": "ISK"}
@@ -45,9 +45,11 @@ ANY_SIGN = anywhere("|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True)
 SIGN = ANY_SIGN.pattern
 NUMBER = (
     r"\d{1,3}(?:[ '’]\d{3}){1,4}(?:[.,]\d\d?)?(?!\d)|\d{1,3}(?:,\d\d){1,3},\d{3}(?:\.\d\d?)?(?!\d)"
-    r"|(?<=[$£])\.\d{1,8}|\d{1,12}(?:[.,]\d{3}(?!\d)){0,4}(?: ?[.,]\d{1,8}|[.,] \d\d(?![\d%]| [a-z]{4}))?"
+    r"|\d{1,4}['’]\d\d(?!\d)|(?<=[$£])\.\d{1,8}"
+    r"|\d{1,12}(?:[.,]\d{3}(?!\d)){0,4}(?: ?[.,]\d{1,8}|[.,] \d\d(?![\d%]| [a-z]{4}))?"
 )
-FIGURE = rf"(?P<number>{NUMBER})(?:[.,][-–—]{{1,2}})?(?P<multiple>[kKMB](?![A-Za-z])|万| (?:[mb]illion|Mio)\b)?"
+MULTIPLE = r"[kKMB](?![A-Za-z])| ?万(?P<rest>\d千|\d,?\d{3})?| (?:[mb]illion|Mio)\b"
+FIGURE = rf"(?P<number>{NUMBER})(?:[.,][-–—]{{1,2}})?(?P<multiple>{MULTIPLE})?"
 LEADING = re.compile(
     rf"(?:(?<![A-Za-z])|(?=[₹¥]))(?:(?P<first>{'|'.join(DOLLARS)}) ?(?=\$))?(?P<sign>{SIGN})(?:(?<=[a-z])\.)? ?{FIGURE}"
 )
@@ -90,7 +92,7 @@ def parse_number(text: str) -> float:
     """Three digits after the last separator make it a thousands mark, unless the number begins with 0 or has both."""
     if text.isdecimal():
         return float(text)
-    groups = re.split(r"[.,]", re.sub(r"[ '’]", "", text))
+    groups = re.split(r"[.,]|['’](?=\d\d$)", re.sub(r" |['’](?=\d{3})", "", text))
     mixed = "." in text and "," in text
     if len(groups) > 1 and (len(groups[-1]) != 3 or mixed or not int(groups[0] or 0)):
         return float("".join(groups[:-1]) + "." + groups[-1])
@@ -157,7 +159,9 @@ def _amount(line: Line, match: re.Match[str], language: str) -> Amount:
             return _amount(line, TRAILING.search(line.text, following[0].offset) or match, language)
         end = piece.offset + len(piece.text)
         number = line.text[match.start("number") : end]
-    value = parse_number(number) * MULTIPLES.get((match["multiple"] or "").strip(), 1)
+    rest = match["rest"] or ""
+    value = parse_number(number) * MULTIPLES.get((match["multiple"] or "").removesuffix(rest).strip(), 1)
+    value += parse_number(rest.replace("千", "000")) if rest else 0
     if number.isdigit() and following and _are_cents(following[0], end):
         value += int(following[0].text) / 100
         end = following[0].offset + 2

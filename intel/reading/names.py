@@ -108,7 +108,7 @@ def _read_wording(whole: str, before_price: bool, is_title: bool, trusted: bool)
     if not text or len(text) > 50 or whole.endswith(("?", "？")):
         return None
     lower, count = text.lower(), count_words(text)
-    trusted = trusted or _can_name(lower, whole, count)
+    trusted = (trusted and not words("{demo}").fullmatch(lower)) or _can_name(lower, whole, count)
     if not (trusted or (is_title and words("{title_only}|{term_name}").fullmatch(lower))):
         return None
     weak = text[0].isdigit() or bool(words("{term_name}|{other_period}").fullmatch(lower))

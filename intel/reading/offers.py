@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from intel.reading.looks import HIDDEN
 from intel.reading.money import Amount
 from intel.reading.terms import Terms, is_term_line, other_words, read_terms
 from intel.reading.vocabulary import anywhere, words
@@ -11,6 +12,8 @@ from intel.reading.vocabulary import anywhere, words
 CONTEXT_CHARACTERS = 120
 LARGEST_PRICE = {"USD": 1e6, "EUR": 1e6, "GBP": 1e6}
 TAX = re.compile(r"\+ ?(?:vat|gst|tax(?:es)?|iva|tva|btw|mwst|usage)\b")
+TRIAL_FEE = r"¤ ?(?:today|due today|{trial})\W*$|^{trial} (?:it )?for ¤"
+"""¤ stands for the amount."""
 CLAUSE_BREAK = re.compile(r"[(\[·•|;+,、（]|\. | [-–—] |\b(?:or|oder|ou|o|of|then|and)\b")
 
 
@@ -52,6 +55,8 @@ def read_line(amounts: list[Amount]) -> list[Offer]:
     line = amounts[0].line
     edges = [0, *(edge for amount in amounts for edge in (amount.start, amount.end)), len(line.text)]
     gaps = [line.text[start:end].lower() for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    if len(amounts) == 1 and len(line.pieces) > 2:
+        gaps[1] = _shown_after(amounts[0]) or gaps[1]
     offers: list[Offer] = []
     before = (
         re.split(r"\(|\. ", gaps[0][-CONTEXT_CHARACTERS:])[-1]
@@ -86,6 +91,13 @@ def share_along_line(offers: list[Offer]) -> None:
             following.terms = replace(following.terms, period="year")
 
 
+def _shown_after(amount: Amount) -> str:
+    """The words after an amount, if a switch hides one period among them and shows another."""
+    later = [piece for piece in amount.line.pieces[:12] if piece.offset >= amount.end]
+    shown = [piece.text.lower() for piece in later if not piece.box.style & HIDDEN & ~amount.box.style]
+    return " ".join(shown) if len(shown) < len(later) and read_terms(" ".join(shown)).period else ""
+
+
 def _split_gap(gap: str, labels_lead: bool) -> tuple[str, str]:
     """Share the words between two amounts."""
     if len(gap) > 2 * CONTEXT_CHARACTERS:
@@ -118,6 +130,7 @@ def _read_amount(amount: Amount, before: str, after: str, lead_in: str) -> Offer
         words(r"(?:{aside_before})(?: an?| about| approx\.?)?[ :~(]*$|{extras}[^.,]{0,30}$").search(lead_in)
         or words("{aside_after}").match(rest)
         or lead_in.strip() == "-"
+        or (not terms.period and words(TRIAL_FEE).search(f"{before}¤{clause}"))
         or (lead_in.strip() in ("~", "≈") and not terms.period)
         or "?" in after[:15]
         or amount.value >= LARGEST_PRICE.get(amount.currency or "", 1e10)

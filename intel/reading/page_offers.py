@@ -34,6 +34,7 @@ def read_offers(page: Page) -> list[Offer]:
         if len(offers) + len(found) > MAX_AMOUNTS:
             break
         on_line = read_line(found)
+        on_line[-1].aside |= _is_first_digit(page, found[-1])
         if found[-1] in with_cents:
             on_line[-1].lines.append(found[-1].line.number + 1)
         _read_neighbours(page, on_line, amounts, offers[-1].lines if offers else [])
@@ -83,6 +84,14 @@ def _has_cents_below(page: Page, amount: Amount) -> bool:
     block = page.lines_in(holder)
     only_price = block[0] is line and all(is_term_line(each.lower) for each in block[2:4])
     return only_price and len(block) <= 4 and holder.tag != "tr"
+
+
+def _is_first_digit(page: Page, amount: Amount) -> bool:
+    """Whether a counter goes on in a block for each digit, which may hold the digits that it rolls past too."""
+    if amount.value > 9 or amount.box.hint or len(amount.piece.text) > 1 or amount.end < len(amount.line.text):
+        return False
+    below = page.cited([amount.line.number + 1])
+    return any(len(line.text) == 1 and line.text.isdigit() and line.box.parent is amount.box.parent for line in below)
 
 
 def _twin(amount: Amount) -> Amount | None:

@@ -69,7 +69,11 @@ def _read(page: Page) -> Reading:
     defaults = read_defaults(survey, inside)
     plans = {key: plan for key, own in cards.items() if (plan := _read_plan(page, own, defaults))}
     leads = [own[0].lead for own in cards.values()]
-    if len(leads) > 1 and all(lead and not lead.amount.value for lead in leads):
+    if (
+        len(leads) > 1
+        and all(lead and not lead.amount.value for lead in leads)
+        and not any(plan.prices for plan in plans.values())
+    ):
         # Every price is a zero that a script would replace.
         plans = {key: plan for key, plan in plans.items() if any(map(says_free, cards[key][0].lines))}
     features = read_features(survey, cards)

@@ -36,15 +36,17 @@ def card_offers(card: Card) -> list[Offer]:
 def _card_terms(card: Card, lead: Offer) -> Terms:
     """What the card says away from its price: "Pro (annual)" in its title, "Priced per seat" in its list."""
     named = Terms() if card.name.line is lead.amount.line else Terms().labelled(card.name.line.lower)
-    openings = (line.lower[:60].partition(". ")[0] for line in card.lines[:40] if not card.column)
-    short = [text for text in openings if len(text) < 40]
+    openings = {line: line.lower[:60].partition(". ")[0] for line in card.lines[:40] if not card.column}
+    short = [text for text in openings.values() if len(text) < 40]
     by_seat = words(r"\W*(?:(?:pay|pric\w+|billed|charged) {per_seat}|{per_seat}(?: pricing| billing|, .*)?\W*$)")
     by_term = words(
         r"\W*(?:only |nur |{per_seat}, )?(?:{billed_annually}|{billed_monthly})(?: only| required|のみ)?(?:\W*|[(（].*)"
         r"|(?:{monthly}|{yearly}) only"
     )
     alone = sum(not offer.aside for offer in card.offers) == 1
-    stated = short if alone and any(map(by_term.fullmatch, short)) else []
+    shown = [text for line, text in openings.items() if not line.box.style & HIDDEN & ~lead.amount.box.style]
+    stated = [text for text in shown if len(text) < 40]
+    stated = stated if alone and any(map(by_term.fullmatch, stated)) else []
     said: set[Billing] = {Terms().labelled(text).billing for text in stated if by_term.search(text)}
     billing = said.pop() if len(said) == 1 else named.billing
     period = None if named.period == "other" else named.period

@@ -11,7 +11,7 @@ from intel.reading.lone_cards import is_named_apart, lone_cards, unnamed_plan
 from intel.reading.names import Name
 from intel.reading.offers import Offer
 from intel.reading.sections import section_cards
-from intel.reading.sidelines import are_rates, are_rivals, is_add_on, is_aside, is_sideline, title_words
+from intel.reading.sidelines import are_extras, are_rivals, is_add_on, is_aside, is_sideline, title_words
 from intel.reading.vocabulary import words
 
 SET_ODDS = 0.7
@@ -19,7 +19,7 @@ SET_ODDS = 0.7
 ONLY_SET_ODDS = -1
 """For subscriptions that hold every price of a pricing page."""
 NAMED_ODDS = -1.5
-"""For a card by itself that has a plan's name, and a price or a kind that the others lack. Any other needs 0."""
+"""For a lone card, named or built like a plan, with a price or kind that the others lack. Any other needs 0."""
 MEMBER_SLACK = 1.2
 """How far below the bar a card may be when its set passes."""
 
@@ -31,7 +31,7 @@ class Choice:
         self.survey = survey
         self.cards: list[Card] = []
         self.cases: list[Case] = []
-        """The cards that their odds decided on, for fitting the weights."""
+        """The cards that were weighed and were still free, for fitting the weights."""
         self._taken: set[Line] = set()
         groups, title = candidate_groups(survey), title_words(survey.page)
         aside = {group for group in groups if are_rivals(group.cards, title) or is_sideline(survey, group.start)}
@@ -58,9 +58,9 @@ class Choice:
         sets = [cards for group in groups if (cards := [card for card in group.cards if not is_add_on(card)])]
         for weighed in weigh_sets(self.survey, sets):
             cases = [case for case in weighed if self._is_free(case.card)]
-            if not cases or are_rates([case.card for case in cases], self.cards):
-                continue
             self.cases += cases
+            if not cases or are_extras([case.card for case in cases], self.cards):
+                continue
             only = cases[0].signs["repeated"]["fills_pricing_page"] == 1
             bar = ONLY_SET_ODDS if only and any(case.card.is_subscription for case in cases) else SET_ODDS
             if mean_odds(cases) > bar:
@@ -90,7 +90,7 @@ class Choice:
                 continue  # It only tells more of the free plan.
             self.cases.append(case)
             adds = signs.get("new_kind") or (card.is_subscription and not signs.get("known_amount"))
-            if case.odds > (NAMED_ODDS if adds and is_named_apart(card.name) else 0):
+            if case.odds > (NAMED_ODDS if adds and (signs.get("twin") or is_named_apart(card.name)) else 0):
                 self._take([card])
 
     def _is_new(self, card: Card) -> bool:

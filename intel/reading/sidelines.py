@@ -1,6 +1,6 @@
 """Tells what has a price and is no plan: add-ons, rivals' prices, worked examples and answers."""
 
-from intel.reading.cards import Card, Survey
+from intel.reading.cards import Card, Survey, known_names
 from intel.reading.layout import Line
 from intel.reading.money import DIGIT
 from intel.reading.page import Page
@@ -11,12 +11,9 @@ HEADING_REACH = 6
 
 def is_sideline(survey: Survey, number: int) -> bool:
     """Whether other prices came first, and the title over this line announces add-ons, rivals or questions."""
-    start = max(number - HEADING_REACH, 0)
-    if not survey.headlines or survey.headlines[0].amount.line.number > start:
-        return False
-    above = survey.page.lines[start : number - 1]
+    above = survey.page.lines[max(number - HEADING_REACH, 0) : number - 1]
     heading = next((line for line in reversed(above) if line.heading), None)
-    if not heading:
+    if not heading or not survey.headlines or survey.headlines[0].amount.line.number >= heading.number:
         return False
     # A slogan may stand under a small label that says what the section is.
     label = survey.page.lines[heading.number - 2].lower
@@ -35,6 +32,8 @@ def is_aside(survey: Survey, card: Card) -> bool:
 def is_add_on(card: Card) -> bool:
     """Whether the card says so of itself, before its list."""
     opening = (line for line in card.lines[:4] if line.box.tag != "li")
+    if card.lines[0].heading and words("add[- ]?ons").fullmatch(card.lines[0].lower):
+        return True
     said = words(r"\W*(?:optional |an )?add[- ]?on(?:\W*$| (?:to|for) )")
     return card.name.lower.endswith(("add-on", "addon", "time setup", "setup fee")) or any(
         said.match(line.lower) for line in opening
@@ -71,10 +70,17 @@ def are_rivals(cards: list[Card], title: set[str]) -> bool:
     )
 
 
-def are_rates(cards: list[Card], plans: list[Card]) -> bool:
-    """Whether these are the rates for usage that come on top of subscriptions."""
-    metered = all(card.lead and card.lead.metered and not _is_usual(card) for card in cards)
-    return metered and any(card.is_subscription for card in plans)
+def are_extras(cards: list[Card], plans: list[Card]) -> bool:
+    """Whether a set of other names is sold on top of subscriptions: rates for usage, or small cards further down."""
+    names = known_names(plans)
+    if not any(plan.is_subscription for plan in plans) or any(
+        _is_usual(card) or card.name.key in names for card in cards
+    ):
+        return False
+    if all(card.lead and card.lead.metered for card in cards):
+        return True
+    apart = all(cards[0].lines[0].number > plan.lines[-1].number + 1 for plan in plans)
+    return apart and all(card.lead and len(card.lines) < 5 and not card.column for card in cards)
 
 
 def title_words(page: Page) -> set[str]:

@@ -15,11 +15,11 @@ TERM_WORDS = "{monthly}|{yearly}|{month}|{year}|{once}|{seat}|{starting}|{filler
 UNIT = r"(?:/ ?|(?:per|pro|par|por) )(?!(?:{filler}|{month}|{year}|{once}|[my])(?!\w|,\d))(\w[\w,.]*(?: \w+)?)"
 OPENING = (
     "/|⁄|(?:per|pro|je|par|por|billed|paid|when|if) |an? (?:{month}|{year})|one[- ]time|{one_payment}"
-    "|(?:(?:on|with) (?:an? |the )?)?(?:{billed_annually}|{billed_monthly})"
+    "|(?:(?:on|with|im) (?:an? |the )?)?(?:{billed_annually}|{billed_monthly})"
 )
 BILLING_CLAUSE = (
-    r"(?:^|(?<=[.,·•|] )|(?<=[(（・]))(?:then )?(?:{billed_annually}|{billed_monthly})"
-    r"(?: only| in advance|のみ)?(?=\W*$|[.,(（]| [·•|(])"
+    r"(?:^|(?<=[.,·•|] )|(?<=[(（・※]))(?:then )?(?:{billed_annually}|{billed_monthly})"
+    r"(?: only| in advance|のみ)?(?=\W*$|[.,(（・]| [·•|(])"
 )
 EITHER = r"{billed} (?:{monthly} or {yearly}|{yearly} or {monthly})"
 CHOICE = "saves?|free|or|available|option|switch"

@@ -30,6 +30,10 @@ BESIDE = {
     "feature for large firms": (section("Enterprise security", f"<p>SSO and audit logs.</p>{SALES}"), ""),
     "discount": (section("Nonprofits", f"<p>We give 30% off.</p>{SALES}"), ""),
     "add-ons in the plans' template": (cards(*(card(f"{name} add-on", "<p>$90/mo</p>") for name in "AB")), ""),
+    "small cards under a title": (
+        "<h2>Do more</h2>" + cards(*(card(name, "<p>$30/mo</p>", BUY) for name in ("Fixed IP", "White label"))),
+        "",
+    ),
     "for life": (section("Lifetime Deal", f"<p>$299 one-time</p>{BUY}"), "; Lifetime Deal: 299 USD once"),
     "far below": (FAR + section("Self-hosted", "<p>Free and open source.</p>"), "; Self-hosted: free"),
     "table with badges": (table("|Heron|Most liked Crane", "Price|$8/mo|$20/mo", "Boards|1|2"), ""),
@@ -61,6 +65,16 @@ def test_sections_that_hold_a_price_are_not_cards():
 )
 def test_priced_things_that_are_not_our_plans(title, body):
     assert read(page(body, title=title)) == ""
+
+
+def test_add_ons_straight_below_the_only_plan():
+    extras = section("Add-ons", card("Storage", "<p>$5/mo</p>", ""))
+    assert read(page(card("Heron", "<p>$8/mo</p>") + extras)) == "Heron: 8 USD month"
+
+
+def test_feature_that_is_free_does_not_make_its_plan_free():
+    soon = card("Walrus", "<p>Coming soon</p>", "<ul><li>Free guests</li></ul>")
+    assert read(page(cards(card("Heron", "<p>$8/mo</p>"), card("Crane", "<p>$20/mo</p>"), soon))) == TWO
 
 
 def test_name_inside_a_longer_word_is_its_own_plan():

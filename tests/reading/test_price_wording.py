@@ -62,6 +62,19 @@ TERMS = {
     "$19¶<span>per month, billed yearly</span> <span>per month, billed monthly</span>": "19 USD month",
     "$49/month plus $5 per employee": "49 USD month",
     "$100/month $6/month per user¶$1080/year $65/year per user": "100 USD month monthly, 1080 USD year annual",
+    '$180<span class="hidden">/month</span><span>/year</span>': "180 USD year annual",
+    "$19/mo¶<p hidden>Billed annually</p>": "19 USD month",
+    '$19/mo¶<p class="invisible">Billed annually</p>': "19 USD month",
+    "19 €/mois¶Facturé à l’année": "19 EUR month annual",
+    "19 €/Monat¶im Jahresabo": "19 EUR month annual",
+    "19'95 €/mes": "19.95 EUR month",
+    "CHF 1'995 / Monat": "1995 CHF month",
+    "月額19万8,000円": "198000 JPY month",
+    "月額19万5千円": "195000 JPY month",
+    "月額180円/1ユーザー": "180 JPY month seat",
+    "$1 trial¶$19/mo": "19 USD month",
+    "$0 today¶then $19/mo": "19 USD month",
+    "$180 perpetual license¶Renew updates for $19/year": "180 USD once",
     "$0.99 per resolution¶$29 per seat/mo": "29 USD month seat",
 }
 SWITCHES = [
@@ -98,6 +111,10 @@ def test_switch_is_on_its_annual_side(switch):
 )
 def test_note_gives_the_period(note, wanted):
     assert heron("$19", below=note) == f"19 USD {wanted}"
+
+
+def test_counter_with_a_block_for_each_digit_gives_no_price():
+    assert "Heron" not in heron("<span>$</span><div>1</div><div>9</div>¶/month")
 
 
 def test_a_heading_on_annual_pricing_is_no_switch():
