@@ -92,7 +92,7 @@ def _noted_terms(notes: list[str], around: list[Line], in_cards: list[Terms]) ->
     """A note gives no seat unit where some cards name a unit, because the others then differ on purpose."""
     found = [read_terms(match[1] or match[2]) for note in notes if (match := TERMS_NOTE.search(note))]
     marked = [note for note in notes if note[:1] in "*†※" and not words("{extras}|{at_least}|{at_most}").search(note)]
-    seated = (note for note in notes if words("(?!a ){per_seat}").search(note))
+    seated = (note for note in notes if any(found[0][:2] != "a " for found in words("{per_seat}").finditer(note)))
     found += [read_terms(note) for note in seated if is_caption(note) or (note in marked and other_words(note) < 6)]
     period: Period | None = next((terms.period for terms in found if terms.period), None)
     if not period and not any(terms.period for terms in in_cards):

@@ -60,7 +60,8 @@ def check_plan(page: Page, claimed: Plan) -> tuple[Plan | None, list[Finding]]:
 def _may_name(card: Card, line: Line, claimed: str) -> bool:
     """A card can carry two names, such as "Pro" over "Acme Pro", or a heading that the rules did not take for one."""
     if name := next((name for name in card.names if name.line is line), None):
-        return name is card.name or line is card.lines[0] or (name.score >= 2 and not says_free(line))
+        close = name.score >= 2 or name.score >= max(card.name.score - 2, 0)
+        return name is card.name or line is card.lines[0] or (close and not says_free(line))
     priced = [offer.amount.line.number for offer in card.offers if is_headline(offer)]
     if not priced or priced[-1] - priced[0] > PRICE_BLOCK_LINES or line.text.endswith(("?", ".", "!")):
         return False

@@ -38,7 +38,7 @@ def _card_terms(card: Card, lead: Offer) -> Terms:
     named = Terms() if card.name.line is lead.amount.line else Terms().labelled(card.name.line.lower)
     openings = {line: line.lower[:60].partition(". ")[0] for line in card.lines[:40] if not card.column}
     short = [text for text in openings.values() if len(text) < 40]
-    by_seat = words(r"\W*(?:(?:pay|pric\w+|billed|charged) {per_seat}|{per_seat}(?: pricing| billing|, .*)?\W*$)")
+    by_seat = words(r"\W*((?:pay|pric\w+|billed|charged) )?{per_seat}(?(1)|(?: pricing| billing|, .*)?\W*$)")
     by_term = words(
         r"\W*(?:only |nur |{per_seat}, )?(?:{billed_annually}|{billed_monthly})(?: only| required|のみ)?(?:\W*|[(（].*)"
         r"|(?:{monthly}|{yearly}) only"

@@ -49,9 +49,8 @@ class Terms:
 
 @remembered
 def read_terms(text: str) -> Terms:
-    text = words(r"{promotion}|(?:\d+|one|a) (?:{year}|{month}) (?:\w+ ){0,2}(?:updates|support)|{denied}").sub(
-        " ", text
-    )
+    text = words(r"{promotion}|(?:\d+|one|a) (?:{year}|{month}) (?:\w+ ){0,2}(?:updates|support)").sub(" ", text)
+    text = words("{denied}").sub(" ", text) if words("{negation}").search(text) else text
     text = words(EITHER).sub(" ", text) if " or " in text else text
     billing: Billing = "unknown"
     if found := words("(?P<annual>{billed_annually})|{billed_monthly}").search(text):

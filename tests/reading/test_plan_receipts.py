@@ -193,3 +193,15 @@ def test_a_cards_heading_is_a_name_and_its_slogan_is_not():
     assert held(titled, claim(titled, "All You Can Learn", 20)) == []
     assert held(titled, claim(titled, "More power for teams", 20)) == []
     assert held(titled, claim(titled, "power", 20)) == []
+
+
+def test_either_of_a_cards_two_titles_is_its_name_and_a_feature_is_not():
+    def plan(name, title, amount):
+        return f"<div><p class='a'>{name}</p><p class='b'>{title}</p><p>${amount}/month</p><a>Choose {name}</a></div>"
+
+    titled = read_page(f"<div>{plan('Heron', 'Lone Seller', 8)}{plan('Crane', 'Big Brand', 20)}</div>")
+    assert held(titled, claim(titled, "Big Brand", 20, 8)) == [20]
+    plans = [("Basic", "Shared boards", 8), ("Pro", "Audit log", 20)]
+    each = (f"<div><h3>{name}</h3><p>{more}</p><p>${n}/month</p></div>" for name, more, n in plans)
+    featured = read_page(f"<div>{''.join(each)}</div>")
+    assert held(featured, claim(featured, "Audit log", 20)) == []
