@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 
 from intel.reading.cards import Card, Survey, says_free
 from intel.reading.defaults import Defaults, read_defaults
 from intel.reading.features import read_features
+from intel.reading.groups import MAX_CARDS
 from intel.reading.kinds import described_kind, stated_kind, unpriced_kind
 from intel.reading.layout import Line
 from intel.reading.money import DIGIT
@@ -92,7 +93,8 @@ def _by_plan(page: Page, found: list[Card]) -> dict[str, list[Card]]:
         first, _, rest = name.partition(" ")
         key = rest if first in brand and rest in cards else keys.setdefault(name.replace(" ", ""), name)
         if key not in cards:
-            key = next((known for known, own in cards.items() if _is_respelled(card, own[0])), key)
+            earlier = islice(cards.items(), MAX_CARDS)
+            key = next((known for known, own in earlier if _is_respelled(card, own[0])), key)
         if key not in cards or not is_other_product(card, cards[key][0]):
             cards.setdefault(key, []).append(card)
     return dict(sorted(cards.items(), key=lambda item: item[1][0].name.line.number))
@@ -114,7 +116,7 @@ def _is_respelled(card: Card, first: Card) -> bool:
 
 
 def _read_plan(page: Page, cards: list[Card], defaults: Defaults) -> Plan | None:
-    offers = plan_offers(cards)
+    offers = plan_offers(cards[:MAX_CARDS])
     prices = settle_prices(page, offers, defaults)
     stated = _kind(cards, offers, bool(prices))
     if not stated:

@@ -4,7 +4,7 @@ from intel.reading.candidates import candidate_groups
 from intel.reading.cards import Card, Survey, is_headline, known_names
 from intel.reading.editions import table_editions
 from intel.reading.evidence import Case, mean_odds, weigh_lone, weigh_sets
-from intel.reading.groups import Group
+from intel.reading.groups import MAX_CARDS, Group
 from intel.reading.kinds import unpriced_kind
 from intel.reading.layout import Line
 from intel.reading.lone_cards import is_named_apart, lone_cards, unnamed_plan
@@ -59,7 +59,7 @@ class Choice:
         for weighed in weigh_sets(self.survey, sets):
             cases = [case for case in weighed if self._is_free(case.card)]
             self.cases += cases
-            if not cases or are_extras([case.card for case in cases], self.cards):
+            if not cases or are_extras([case.card for case in cases], self.cards[:MAX_CARDS]):
                 continue
             only = cases[0].signs["repeated"]["fills_pricing_page"] == 1
             bar = ONLY_SET_ODDS if only and any(case.card.is_subscription for case in cases) else SET_ODDS
