@@ -50,7 +50,7 @@ def samples(page: Page, label: Json) -> list[Sample]:
 def earlier_odds(sample: Sample, table: str) -> float:
     """What the tables before this one gave the card."""
     tables = takewhile(lambda each: each != table, sample.signs)
-    return sum(evidence.weights()[each][name] * value for each in tables for name, value in sample.signs[each].items())
+    return sum(evidence.weigh(each, sample.signs[each]) for each in tables)
 
 
 def fit(found: list[Sample], table: str) -> Signs:

@@ -41,7 +41,7 @@ class Card:
 
     @property
     def has_button(self) -> bool:
-        return True in [line.clickable for line in self.lines]
+        return any(line.clickable for line in self.lines)
 
     def set_offers(self, offers: list[Offer]) -> None:
         headlines = filter(is_headline, offers)
@@ -66,6 +66,10 @@ class Card:
     def is_twin_of(self, model: "Card") -> bool:
         same_class = self.name.box.classes == model.name.box.classes
         return same_class and alike(self.boxes[0], model.boxes[0]) and self.name.looks_like(model.name)
+
+    def is_built_like(self, model: "Card") -> bool:
+        """A twin whose box is more than a bare element."""
+        return self.is_twin_of(model) and same_template(self.boxes[0], model.boxes[0])
 
 
 def is_headline(offer: Offer) -> bool:

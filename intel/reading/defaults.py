@@ -7,7 +7,7 @@ from intel.reading.cards import Survey
 from intel.reading.currency import page_currencies
 from intel.reading.layout import Line
 from intel.reading.switch import read_switch, selected_terms, side_of
-from intel.reading.terms import Terms, is_caption, other_words, read_terms
+from intel.reading.terms import BILLING_WORDS, Terms, is_caption, other_words, read_terms
 from intel.reading.vocabulary import words
 from intel.schema.plans import Billing, Period
 
@@ -62,7 +62,7 @@ def read_defaults(survey: Survey, inside: set[Line]) -> Defaults:
     sides: set[Billing] = {side_of(title) or "unknown" for title in titles if titled.fullmatch(title)}
     if len(sides) == 1 and not any(line.lower.endswith("ly plans") or line.lower == "annual plans" for line in around):
         sides.clear()
-    billed = words("{billed_annually}|{billed_monthly}")
+    billed = words(BILLING_WORDS)
     said: set[Billing] = {*sides, *(read_terms(note).billing for note in notes if billed.search(note))}
     return Defaults(len(sides) == 2, said.pop() if len(said) == 1 else "unknown", terms, currencies)
 
@@ -73,7 +73,7 @@ def _notes(lines: list[Line], around: list[Line]) -> list[str]:
         sentence
         for line in lines
         if not line.chrome and line.text[-1] != "?" and len(line.text) > 7 and "|" not in line.before + line.after
-        for sentence in _sentences(line.lower[:400])
+        for sentence in SENTENCE_BREAK.split(line.lower[:400])
         if around[0].number <= line.number <= around[-1].number or words("{general_note}").match(sentence)
     )
     # What follows "no" is not so, and what comes before it stands: "Billed yearly, no hidden fees".
@@ -82,10 +82,6 @@ def _notes(lines: list[Line], around: list[Line]) -> list[str]:
         for note in sentences
         if not words("{on_offer}").search(note) or words(AS_SHOWN).match(note)
     ]
-
-
-def _sentences(text: str) -> list[str]:
-    return SENTENCE_BREAK.split(text) if " can " in text or "," in text[:5] or "!" in text[:5] else text.split(". ")
 
 
 def _noted_terms(notes: list[str], around: list[Line], in_cards: list[Terms]) -> Terms:

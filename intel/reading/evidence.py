@@ -15,6 +15,11 @@ def weights() -> dict[str, Signs]:
     return tomllib.loads(files("intel.reading").joinpath("weights.toml").read_text(encoding="utf-8"))
 
 
+def weigh(table: str, signs: Signs) -> float:
+    known = weights()[table]
+    return sum([known[sign] * value for sign, value in signs.items() if value])
+
+
 @dataclass(slots=True)
 class Case:
     card: Card
@@ -23,9 +28,8 @@ class Case:
     odds: float = 0
 
     def add(self, table: str, signs: Signs) -> "Case":
-        known = weights()[table]
         self.signs[table] = signs
-        self.odds += sum([known[sign] * value for sign, value in signs.items() if value])
+        self.odds += weigh(table, signs)
         return self
 
 

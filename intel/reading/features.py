@@ -8,7 +8,7 @@ from itertools import islice
 from intel.reading.cards import Card, Survey
 from intel.reading.columns import MAX_COLUMNS, cells_of
 from intel.reading.layout import Box, Line
-from intel.reading.looks import CONTROL, HIDDEN, STRUCK
+from intel.reading.looks import CONTROL, STRUCK
 from intel.reading.names import alike
 from intel.reading.page import Page
 from intel.reading.vocabulary import plain, words
@@ -106,16 +106,14 @@ def _label(page: Page, box: Box) -> Line:
     lines = page.lines_in(box)[:3]
     if len(lines) == 1:
         return lines[0]
-    shown = (line for line in lines if not line.box.style & HIDDEN & ~box.style)
+    shown = (line for line in lines if not line.box.hidden_beside(box))
     return next((line for line in shown if len(line.text) < 70 and line.text[-1] != "."), lines[0])
 
 
 def _feature_name(line: Line) -> str:
     """The line without its bullet, and without a badge or a link for more that follows."""
-    text = line.text
-    for piece in reversed(line.pieces[1:]):
-        text = text[: piece.offset] if ANNEX.fullmatch(piece.text) else text
-    return BULLET.sub("", text).rstrip(" -–—")[:200]
+    end = next((piece.offset for piece in line.pieces[1:] if ANNEX.fullmatch(piece.text)), len(line.text))
+    return BULLET.sub("", line.text[:end]).rstrip(" -–—")[:200]
 
 
 def _icon(box: Box) -> Box | None:

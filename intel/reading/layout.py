@@ -82,6 +82,10 @@ class Box:
         self.icon = ""
         """For an icon: "yes", "no", or "?" when nothing labels it."""
 
+    def hidden_beside(self, other: Box) -> bool:
+        """Whether it is hidden while the other shows. A pane that is hidden as a whole hides neither from the other."""
+        return bool(self.style & HIDDEN & ~other.style)
+
     def outwards(self) -> Iterator[Box]:
         """This box, then each that holds it."""
         box = self
@@ -153,7 +157,6 @@ class Layout:
         self._space = False
         self._marks: list[str] = []
         self._stored: list[tuple[str, str]] = []
-        self._styles: dict[str, tuple[int, bool]] = {}
         self.root = Box(root, "html", None, 0)
         self._add_text(root.text or "", self.root)
         self._fill(self.root, root[:])
@@ -221,22 +224,19 @@ class Layout:
     def _read_attributes(self, box: Box, attributes: list[tuple[str, str]]) -> None:
         role = False
         for key, value in attributes:
-            if key == "class":
-                box.classes = value
-            elif key != "style" and key != "id":
-                if key == "href":
-                    if box.tag == "a":
-                        self.links.append(box)
-                elif key == "hidden":
-                    box.style |= HIDDEN
-                elif key == "role":
-                    role = role or value in ("navigation", "banner", "contentinfo")
-                elif key[:5] == "data-" and _is_stored_price(key, value):
-                    self._stored = [*self._stored, (key, value)][:MAX_STORED]
-                continue
-            style, landmark = self._styles.get(value) or self._styles.setdefault(value, read_style(value))
-            box.style |= style
-            role = role or landmark
+            if key == "class" or key == "style" or key == "id":
+                style, landmark = read_style(value)
+                box.style |= style
+                box.classes = value if key == "class" else box.classes
+                role = role or landmark
+            elif key == "href" and box.tag == "a":
+                self.links.append(box)
+            elif key == "hidden":
+                box.style |= HIDDEN
+            elif key == "role":
+                role = role or value in ("navigation", "banner", "contentinfo")
+            elif key[:5] == "data-" and _is_stored_price(key, value):
+                self._stored = [*self._stored, (key, value)][:MAX_STORED]
         if role and box.tag not in LANDMARKS:
             self.landmarks.append(box)
 

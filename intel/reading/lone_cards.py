@@ -2,7 +2,7 @@
 
 import re
 
-from intel.reading.cards import NAME_LINES, Card, Survey, known_names
+from intel.reading.cards import NAME_LINES, Card, Survey
 from intel.reading.groups import MAX_CARDS
 from intel.reading.kinds import unpriced_kind
 from intel.reading.layout import Line
@@ -27,8 +27,7 @@ def lone_cards(survey: Survey, cards: list[Card], taken: set[Line]) -> list[Card
     for line in prices:
         if line not in taken and not any(card and card.lead and card.lead.amount.line is line for card in grown):
             grown.append(_grow(survey, line, taken, named=False))
-    known = known_names(cards)
-    found = {card.name.line: card for card in reversed(grown) if card and card.name.key not in known}
+    found = {card.name.line: card for card in reversed(grown) if card}
     likely = [card for card in reversed(found.values()) if _may_be_plan(card, alone=not cards)]
     if cards:
         return [card for card in likely if _joins(card, cards[0])]
@@ -43,9 +42,7 @@ def is_named_apart(name: Name) -> bool:
 
 def _joins(card: Card, model: Card) -> bool:
     """Whether a card beside the plans is named as one, or built like them."""
-    if is_named_apart(card.name):
-        return True
-    if card.is_twin_of(model) and same_template(card.boxes[0], model.boxes[0]):
+    if is_named_apart(card.name) or card.is_built_like(model):
         return True
     one, other = card.lead, model.lead
     return bool(one and other and card.has_button and same_template(one.amount.box, other.amount.box))

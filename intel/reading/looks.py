@@ -57,6 +57,7 @@ def names_icon(classes: str) -> bool:
     return bool(ICON_CLASS.search(classes))
 
 
+@remembered
 def read_style(value: str) -> tuple[int, bool]:
     value = value[:1000].lower()
     struck = ("through" in value or "price" in value or "strik" in value or "cross" in value) and STRUCK_STYLE.search(

@@ -17,23 +17,15 @@ CODES = (
 SIGNS = {code: code for code in CODES.split()} | {
     **{"$": "USD", "US$": "USD", "US $": "USD", "$US": "USD", "＄": "USD", "dollars": "USD", "ドル": "USD"},
     **{"C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "S$": "SGD", "HK$": "HKD", "NT$": "TWD"},
-    **{
-        "R$": "BRL",
-        "MX$": "MXN",
-        "€": "EUR",
-        "Euro": "EUR",
-        "euro": "EUR",
-        "euros": "EUR",
-        "dólares": "USD",
-        "£": "GBP",
-    },
+    **{"R$": "BRL", "MX$": "MXN", "€": "EUR", "Euro": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP"},
     **{"¥": "JPY", "￥": "JPY", "円": "JPY", "元": "CNY", "₩": "KRW", "원": "KRW", "₹": "INR", "Rs": "INR"},
     **{"Fr": "CHF", "SFr": "CHF", "zł": "PLN", "Kč": "CZK", "Ft": "HUF", "lei": "RON", "₽": "RUB", "руб": "RUB"},
     **{"₴": "UAH", "₺": "TRY", "TL": "TRY", "₪": "ILS", "₦": "NGN", "₱": "PHP", "฿": "THB", "₫": "VND"},
     **{"VNĐ": "VND", "đ": "VND"},
     **{"Rp": "IDR", "RM": "MYR", "kr": ""},
     **{"грн": "UAH", "KSh": "KES", "Ksh": "KES", "৳": "BDT", "₸": "KZT", "₵": "GHS", "ريال": "SAR", "ر.س": "SAR"},
-    **{"eur": "EUR", "Euros": "EUR", "EURO": "EUR", "usd": "USD", "Dollar": "USD", "Kr": "", "р.": "RUB"},
+    **{"eur": "EUR", "Euros": "EUR", "EURO": "EUR", "usd": "USD", "Dollar": "USD", "dólares": "USD"},
+    **{"Kr": "", "р.": "RUB"},
     **{"CDN$": "CAD", "CAN$": "CAD", "$CA": "CAD", "$ CA": "CAD", "$ US": "USD", "U$S": "USD", "S/": "PEN"},
     "â‚¬": "EUR",  # Published so, by sites that decoded their own text wrongly.
 }

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from intel.reading.looks import HIDDEN
 from intel.reading.money import Amount
 from intel.reading.terms import Terms, is_term_line, other_words, read_terms
 from intel.reading.vocabulary import anywhere, words
@@ -94,7 +93,7 @@ def share_along_line(offers: list[Offer]) -> None:
 def _shown_after(amount: Amount) -> str:
     """The words after an amount, if a switch hides one period among them and shows another."""
     later = [piece for piece in amount.line.pieces[:12] if piece.offset >= amount.end]
-    shown = [piece.text.lower() for piece in later if not piece.box.style & HIDDEN & ~amount.box.style]
+    shown = [piece.text.lower() for piece in later if not piece.box.hidden_beside(amount.box)]
     return " ".join(shown) if len(shown) < len(later) and read_terms(" ".join(shown)).period else ""
 
 

@@ -6,16 +6,23 @@ from dataclasses import replace
 from itertools import islice
 
 from intel.reading.layout import Box, Line
-from intel.reading.looks import CONTROL, HIDDEN
+from intel.reading.looks import CONTROL
 from intel.reading.money import ANY_SIGN, DIGIT, SIGNS, Amount, bare_amount, find_amounts, with_sign
 from intel.reading.offers import CONTEXT_CHARACTERS, Offer, read_line, share_along_line
 from intel.reading.page import Page
-from intel.reading.terms import billing_clause, is_caption, is_term_line, names_term, other_words, read_terms
+from intel.reading.terms import (
+    BILLING_WORDS,
+    billing_clause,
+    is_caption,
+    is_term_line,
+    names_term,
+    other_words,
+    read_terms,
+)
 from intel.reading.vocabulary import words
 
 SMALL_PRINT_LINES = 4
 MAX_AMOUNTS = 3000
-BILLING_WORDS = "{billed_annually}|{billed_monthly}"
 PLAIN_TERMS = "/|per |par |pro |por |billed|{billed_annually}"
 
 
@@ -153,7 +160,7 @@ def _small_print(
     amount, interrupted = offer.amount, False
     for line in page.lines[offer.lines[-1] : offer.lines[-1] + SMALL_PRINT_LINES]:
         text, box = _shown_terms(line), line.box
-        if box.hint or box.style & HIDDEN & ~amount.box.style:
+        if box.hint or box.hidden_beside(amount.box):
             continue
         if _cell(box) is not _cell(amount.box) or box.style & CONTROL & ~amount.box.style:
             return
@@ -193,7 +200,7 @@ def _shown_terms(line: Line) -> str:
     parts = [piece.text.lower() for piece in line.pieces[:5]] if len(line.pieces) > 1 else []
     if not {"monthly", "annual"} <= {read_terms(part).billing for part in parts} or DIGIT.search(line.text):
         return line.lower
-    shown = " ".join(piece.text.lower() for piece in line.pieces if not piece.box.style & HIDDEN & ~line.box.style)
+    shown = " ".join(piece.text.lower() for piece in line.pieces if not piece.box.hidden_beside(line.box))
     return shown if len(shown) < len(" ".join(parts)) else words(BILLING_WORDS).sub("", line.lower).strip() or "-"
 
 

@@ -256,7 +256,7 @@ class _Check:
             own = [title, *(line for line in dict.fromkeys([*below, *self.cited]) if self.owns(line))]
             for line in own:
                 offers = self.survey.offers_in([line])
-                stated = stated_kind(Card([line], offers, [Name("", title, line.box, 0, False)]))
+                stated = stated_kind(Card([line], offers, [Name("", title, line.box)]))
                 text = line.lower
                 in_prose = line in self.cited and kind in IN_PROSE and words(IN_PROSE[kind]).search(text)
                 if (stated and stated[0] == kind and (kind != "free" or len(text) < 50)) or in_prose:

@@ -15,6 +15,8 @@ from intel.reading.terms import Terms
 from intel.reading.vocabulary import words
 from intel.schema.plans import Billing, Price
 
+SAME_SCALE = 2.2
+"""The most by which one price for a period may exceed another of the same plan's."""
 PRICE_BLOCK_LINES = 6
 """How far below a plan's first price another may stand, unless it names its billing term."""
 
@@ -37,22 +39,21 @@ def _card_terms(card: Card, lead: Offer) -> Terms:
     """What the card says away from its price: "Pro (annual)" in its title, "Priced per seat" in its list."""
     named = Terms() if card.name.line is lead.amount.line else Terms().labelled(card.name.line.lower)
     openings = {line: line.lower[:60].partition(". ")[0] for line in card.lines[:40] if not card.column}
-    short = [text for text in openings.values() if len(text) < 40]
+    short = {line: text for line, text in openings.items() if len(text) < 40}
     by_seat = words(r"\W*((?:pay|pric\w+|billed|charged) )?{per_seat}(?(1)|(?: pricing| billing|, .*)?\W*$)")
     by_term = words(
         r"\W*(?:only |nur |{per_seat}, )?(?:{billed_annually}|{billed_monthly})(?: only| required|のみ)?(?:\W*|[(（].*)"
         r"|(?:{monthly}|{yearly}) only"
     )
     alone = sum(not offer.aside for offer in card.offers) == 1
-    shown = [text for line, text in openings.items() if not line.box.style & HIDDEN & ~lead.amount.box.style]
-    stated = [text for text in shown if len(text) < 40]
-    stated = stated if alone and any(map(by_term.fullmatch, stated)) else []
+    shown = [text for line, text in short.items() if not line.box.hidden_beside(lead.amount.box)]
+    stated = shown if alone and any(map(by_term.fullmatch, shown)) else []
     said: set[Billing] = {Terms().labelled(text).billing for text in stated if by_term.search(text)}
     billing = said.pop() if len(said) == 1 else named.billing
     period = None if named.period == "other" else named.period
-    if not period and alone and any(map(words("{one_payment}").search, short)):
+    if not period and alone and any(map(words("{one_payment}").search, short.values())):
         period = "once"
-    return Terms(period, billing, any(map(by_seat.match, short)))
+    return Terms(period, billing, any(map(by_seat.match, short.values())))
 
 
 def _replaces(offer: Offer, lead: Offer) -> bool:
@@ -85,10 +86,10 @@ def _is_variant(offer: Offer, chosen: list[Offer], card: Card) -> bool:
         # Beside a subscription, one payment is a set-up fee unless it is for life.
         cited = " ".join(line.text for line in card.lines if line.number in offer.lines)
         return near and bool(words("life ?time|for life|forever|perpetual|à vie").search(cited.lower()))
-    if terms.per_seat and any(_is_base_fee(each, offer) for each in chosen):
+    if any(_is_base_fee(each, offer) for each in chosen):
         return False
     ratio = _ratio(offer, lead)
-    same_scale = ratio <= 2.2 or 1 < chosen[-1].amount.value / amount.value <= 2.2
+    same_scale = ratio <= SAME_SCALE or 1 < chosen[-1].amount.value / amount.value <= SAME_SCALE
     yearly_scale = 6 <= ratio <= 18
     other_term = terms.billing not in ("unknown", lead.terms.billing) or terms.period not in (None, lead.terms.period)
     if (other_term and (same_scale or yearly_scale)) or (11.5 < ratio < 12.5 and not terms.period):
@@ -111,7 +112,8 @@ def _is_variant(offer: Offer, chosen: list[Offer], card: Card) -> bool:
 def _is_base_fee(base: Offer, seat: Offer) -> bool:
     """Whether the two are paid together, as "$100 a month" and "$6 a month for each user" are."""
     return (
-        not base.terms.per_seat
+        seat.terms.per_seat
+        and not base.terms.per_seat
         and bool(base.terms.period)
         and base.terms.period == seat.terms.period
         and base.terms.billing == seat.terms.billing
@@ -135,9 +137,9 @@ def plan_offers(cards: list[Card]) -> list[Offer]:
 
 def _may_join(offer: Offer, known: list[Offer]) -> bool:
     peers = [each for each in known if each.amount.value and each.amount.currency == offer.amount.currency]
-    if offer.terms.per_seat and any(_is_base_fee(each, offer) for each in peers):
+    if any(_is_base_fee(each, offer) for each in peers):
         return False
-    return not peers or any(_ratio(offer, each) <= 2.2 or _are_on_other_terms(offer, each) for each in peers)
+    return not peers or any(_ratio(offer, each) <= SAME_SCALE or _are_on_other_terms(offer, each) for each in peers)
 
 
 def _are_on_other_terms(one: Offer, other: Offer) -> bool:

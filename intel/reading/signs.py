@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from intel.reading.cards import Card, Survey, is_headline
 from intel.reading.kinds import cost_line, states_cost_plainly, unpriced_kind
-from intel.reading.names import same_template
 from intel.reading.sidelines import is_menu
 from intel.reading.vocabulary import count_words, words
 
@@ -104,7 +103,7 @@ def lone_signs(survey: Survey, card: Card, plans: list[Card]) -> Signs:
     model, kind, gap = plans[0], unpriced_kind(card), _gap(card, plans)
     known = bool(kind) and kind in map(unpriced_kind, plans)
     return signs | {
-        "twin": card.is_twin_of(model) and same_template(card.boxes[0], model.boxes[0]),
+        "twin": card.is_built_like(model),
         "like_name": name.looks_like(model.name),
         "known_amount": bool(_amounts([card]) & _amounts(plans)),
         "known_kind": known,

@@ -21,6 +21,7 @@ BILLING_CLAUSE = (
     r"(?:^|(?<=[.,·•|] )|(?<=[(（・※]))(?:then )?(?:{billed_annually}|{billed_monthly})"
     r"(?: only| in advance|のみ)?(?=\W*$|[.,(（・]| [·•|(])"
 )
+BILLING_WORDS = "{billed_annually}|{billed_monthly}"
 EITHER = r"{billed} (?:{monthly} or {yearly}|{yearly} or {monthly})"
 CHOICE = "saves?|free|or|available|option|switch"
 """Beside these words a billing term is on offer, and is not this price's."""

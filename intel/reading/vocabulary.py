@@ -73,8 +73,5 @@ def count_words(text: str) -> int:
 @remembered
 def plain(text: str) -> str:
     """What two spellings of a name have in common."""
-    text = text.casefold()
-    parts = text.split() if text.replace(" ", "").isalnum() else NAME_PART.findall(text)
-    if "plan" in parts or "the" in parts:
-        parts = [part for part in parts if part not in ("plan", "the")] or parts
-    return " ".join(parts)
+    parts = NAME_PART.findall(text.casefold())
+    return " ".join([part for part in parts if part not in ("plan", "the")] or parts)
